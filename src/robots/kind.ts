@@ -1,0 +1,31 @@
+import { SPELLINGS } from './record.js';
+import { MAX_ROBOTS_BYTES, readableText } from './text.js';
+
+export type BodyKind = 'usable' | 'html' | 'not-robots' | 'not-text';
+
+const SNIFFED_BYTES = 1024;
+const HTML_TAG = /<(?:!doctype\s+html|html|head|body)(?![\w-])/i;
+const MATCHER_KEYS = Object.values(SPELLINGS).flat().join('|');
+const RECORD = new RegExp(`^[ \\t]*(?:${MATCHER_KEYS}|sitemap|crawl-delay|content-signal)[\\w-]*[ \\t]*:`, 'im');
+// The matcher also reads two words with no colon, but "Allow cookies" must not make an error page a robots.txt.
+const RECORD_WITHOUT_COLON = new RegExp(
+  `^[ \\t]*(?:user-?agent[ \\t]+\\S+|(?:${MATCHER_KEYS})[ \\t]+[/*]\\S*)[ \\t]*$`,
+  'im',
+);
+
+/** Whether an HTTP-200 body is a robots.txt at all. Content-Type is too often wrong to have a say. */
+export function bodyKind(file: Uint8Array | string): BodyKind {
+  const read = readableText(file);
+  // One endless line leaves nothing to read, yet it is no empty file: a minified page, for example.
+  if (read === '' && file.length > MAX_ROBOTS_BYTES) {
+    const kind = bodyKind(file.slice(0, SNIFFED_BYTES));
+    return kind === 'usable' ? 'not-robots' : kind;
+  }
+  const text = read.replace(/#[^\r\n]*/g, '');
+  if (text.slice(0, SNIFFED_BYTES).includes('\0')) return 'not-text';
+  const start = text.search(/[^ \t-\r]/);
+  if (start < 0) return 'usable';
+  if (HTML_TAG.test(text.slice(start, start + SNIFFED_BYTES))) return 'html';
+  if (RECORD.test(text) || RECORD_WITHOUT_COLON.test(text)) return 'usable';
+  return text[start] === '<' ? 'html' : 'not-robots';
+}
