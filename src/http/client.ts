@@ -1,0 +1,158 @@
+import type { LookupFunction } from 'node:net';
+import { createSecureContext, type SecureContext } from 'node:tls';
+import { type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
+import { RobotsReplayError } from '../errors.js';
+import { VERSION } from '../version.js';
+import { Deadline } from './deadline.js';
+import { decodeLayers, FRAMING_BYTES, readUpTo } from './decode.js';
+import { asFailure, type Head, HttpFailure } from './failure.js';
+import { demandPublicHost, isPublicAddress, privateAddress } from './guard.js';
+import { type Resolver, systemResolver } from './resolve.js';
+
+export interface ClientOptions {
+  /** For a whole request, body included. */
+  readonly timeoutMs: number;
+  /** Keep this many connections to each host alive. Without it, each request has a connection of its own. */
+  readonly keepAlive?: number;
+  /** Refuse loopback, private and link-local addresses. Only for a client without `keepAlive`. */
+  readonly publicOnly?: boolean;
+  readonly contact?: string;
+  /** Send everything through this proxy, whatever the proxy variables say. */
+  readonly proxy?: string;
+  readonly resolver?: Resolver;
+}
+
+export interface GetOptions {
+  /** A longer body is clipped to this size, after decompression. */
+  readonly maxBytes: number;
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Whether the body matters. Where it does not, it cannot fail the request either. */
+  readonly wantsBody?: (head: Head) => boolean;
+  readonly signal?: AbortSignal;
+}
+
+export interface Reply extends Head {
+  readonly body: Buffer;
+  /** Whether the body reached `maxBytes`, so that there may be more of it. */
+  readonly clipped: boolean;
+  /** The body as it came, then after each decompression. */
+  readonly layers: readonly Buffer[];
+}
+
+const CONNECT_TIMEOUT_MS = 10_000;
+const MAX_HEADER_BYTES = 131_072;
+
+/** The one way to the network. It follows no redirect and retries nothing: each is its caller's policy. */
+export class HttpClient {
+  readonly #options: ClientOptions;
+  readonly #closing = new AbortController();
+  // One for all connections: each context of its own costs memory that the garbage collector does not see.
+  readonly #secureContext: SecureContext = createSecureContext();
+  readonly #pool: Dispatcher | undefined;
+
+  constructor(options: ClientOptions) {
+    this.#options = options;
+    const { keepAlive, timeoutMs } = options;
+    if (keepAlive) this.#pool = this.#agent({ timeout: Math.min(timeoutMs, CONNECT_TIMEOUT_MS) });
+  }
+
+  /** Throws an `HttpFailure`, or the signal's reason. */
+  async get(address: string | URL, options: GetOptions): Promise<Reply> {
+    const url = new URL(address);
+    if (url.protocol !== 'http:' && url.protocol !== 'https:') {
+      throw new HttpFailure('scheme', `${url.protocol} is not HTTP`);
+    }
+    if (this.#options.publicOnly) demandPublicHost(url);
+    const outer = options.signal ?? this.#closing.signal;
+    outer.throwIfAborted();
+
+    const deadline = new Deadline(this.#options.timeoutMs, outer);
+    const { signal } = deadline;
+    // An agent keeps a pool for every origin that it has met, which a run over 100,000 sites cannot afford.
+    const agent = this.#pool ?? this.#agent({ timeout: 0, signal }, this.#lookup(deadline));
+    let head: Head | undefined;
+    try {
+      const response = await deadline.race(
+        request(url, { dispatcher: agent, signal, headers: { ...this.#headers(), ...options.headers } }),
+      );
+      const headers = Object.entries(response.headers).map(([name, value]) => [name, [value].flat().join(', ')]);
+      head = { status: response.statusCode, headers: Object.fromEntries(headers) };
+      response.body.on('error', () => {});
+      if (options.wantsBody?.(head) ?? true) return { ...head, ...(await readBody(response.body, head, options)) };
+      if (this.#pool) await response.body.dump().catch(() => {});
+      return { ...head, body: Buffer.alloc(0), clipped: false, layers: [] };
+    } catch (error) {
+      outer.throwIfAborted();
+      throw asFailure(signal.aborted ? signal.reason : error, head);
+    } finally {
+      deadline.end();
+      if (agent !== this.#pool) await agent.destroy();
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#pool?.destroy();
+  }
+
+  #headers(): Record<string, string> {
+    // The Internet Archive asks that a client name itself and its version.
+    const contact = this.#options.contact?.replace(/[^\x20-\x7e]+/g, ' ').replace(/[()\\]/g, '\\$&');
+    return {
+      'user-agent': `robots-replay/${VERSION}${contact ? ` (${contact})` : ''}`,
+      accept: '*/*',
+      'accept-encoding': 'gzip, deflate, br',
+    };
+  }
+
+  #agent(socket: { readonly timeout: number; readonly signal?: AbortSignal }, lookup?: LookupFunction): Dispatcher {
+    const { proxy, keepAlive } = this.#options;
+    const tls = { ...socket, secureContext: this.#secureContext, maxCachedSessions: 0 };
+    try {
+      return new EnvHttpProxyAgent({
+        ...(proxy && { httpProxy: proxy, httpsProxy: proxy, noProxy: '' }),
+        connect: { ...tls, lookup },
+        proxyTls: tls,
+        requestTls: tls,
+        connections: keepAlive,
+        // Longer than the wait between two index queries, even at an eighth of the rate.
+        keepAliveTimeout: 60_000,
+        maxHeaderSize: MAX_HEADER_BYTES,
+        headersTimeout: 0,
+        bodyTimeout: 0,
+      });
+    } catch (cause) {
+      const hint = 'Write it as a URL, such as http://proxy.example:3128, or unset it.';
+      throw new RobotsReplayError('bad-option', 'HTTP_PROXY or HTTPS_PROXY is not a proxy address.', hint, { cause });
+    }
+  }
+
+  /** The addresses that are checked are the ones connected to, so a second DNS answer cannot slip past the guard. */
+  #lookup(deadline: Deadline): LookupFunction {
+    const { resolver = systemResolver, publicOnly } = this.#options;
+    return (host, { all }, callback) => {
+      deadline.excluding(resolver(host)).then(
+        (addresses) => {
+          const permitted = addresses.filter(({ address }) => !publicOnly || isPublicAddress(address));
+          const [first] = permitted;
+          if (!first) callback(privateAddress(host), []);
+          else if (all) callback(null, permitted);
+          else callback(null, first.address, first.family);
+        },
+        (error: NodeJS.ErrnoException) => callback(error, []),
+      );
+    };
+  }
+}
+
+async function readBody(
+  stream: AsyncIterable<Buffer>,
+  { headers }: Head,
+  { maxBytes }: GetOptions,
+): Promise<Omit<Reply, keyof Head>> {
+  const encoding = headers['content-encoding'] ?? '';
+  const wire = await readUpTo(stream, encoding ? maxBytes + 2 * FRAMING_BYTES : maxBytes);
+  const layers = await decodeLayers(wire, encoding, maxBytes);
+  const body = (layers.at(-1) ?? wire).subarray(0, maxBytes);
+  return { body, clipped: body.length === maxBytes, layers };
+}
