@@ -1,0 +1,35 @@
+import { parse } from 'tldts';
+
+const SYNTAX = /^(?=.{4,253}$)(?:[a-z0-9_-]{1,63}\.)+[a-z][a-z0-9-]{1,62}$/;
+const RESERVED = /\.(test|example|invalid|internal|localhost|local)$/;
+// What spreadsheets, Markdown and prose put around an address.
+const WRAPPED = /^=?(?:HYPERLINK\()?"([^"]+)".*$|^\[[^\]]*\]\(([^)]+)\)$/i;
+const WRAPPING = /^[\s"'`<([“”‘’«]+|[\s"'`>)\]“”‘’»,;]+$/g;
+const MAX_CELL_LENGTH = 4096;
+
+/** The host that a cell names, in lower case and punycode, whether it is written as a name or a URL. */
+export function hostOf(cell: string): string | undefined {
+  if (SYNTAX.test(cell)) return cell;
+  if (cell.length > MAX_CELL_LENGTH) return undefined;
+  const text = cell
+    .replace(/[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]/g, '')
+    .trim()
+    .replace(WRAPPED, '$1$2')
+    .replace(WRAPPING, '');
+  const rest = text.replace(/^(https?:)?\/\//i, '');
+  // Without a scheme, "@" makes it an e-mail address. The URL parser would drop a tab or a line end unseen.
+  if (/[\t\n]/.test(rest) || (rest === text && /^[^/?#]*@/.test(rest))) return undefined;
+  const host = URL.parse(`http://${rest}`)?.hostname.replace(/\.$/, '');
+  return host && SYNTAX.test(host) ? host : undefined;
+}
+
+export const hasKnownEnding = (host: string): boolean =>
+  RESERVED.test(host) || parse(host, { extractHostname: false, validateHostname: false }).isIcann === true;
+
+/** Drops a leading `www.`, unless only a public suffix would remain, as of `www.gov.uk`. */
+export function withoutWww(host: string): string {
+  if (!host.startsWith('www.')) return host;
+  const rest = host.slice(4);
+  const { domain } = parse(rest, { allowPrivateDomains: true, extractHostname: false, validateHostname: false });
+  return domain ? withoutWww(rest) : host;
+}

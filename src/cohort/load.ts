@@ -1,0 +1,81 @@
+import { createReadStream, existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { codeOf, messageOf, RobotsReplayError } from '../errors.js';
+import { readUpTo } from '../http/decode.js';
+import { type Cohort, makeCohort, trancoId } from './cohort.js';
+import { freeze, readFrozen } from './frozen.js';
+import { readList } from './list.js';
+import { MAX_LIST_BYTES, tooLarge } from './unpack.js';
+
+export const DEFAULT_COHORT = 'tranco:46W9X';
+export const TRANCO_SIZE = 1_000_000;
+const DEFAULT_TRANCO_TOP = 1000;
+const PUBLISHERS = fileURLToPath(new URL('../../cohort/publishers.csv', import.meta.url));
+
+export interface CohortOptions {
+  /** How many sites to take. Default: 1,000 of a Tranco list, all of a file. */
+  readonly top?: number;
+  /** Where Tranco lists are frozen. Default: `cohort`. */
+  readonly folder?: string;
+  /** Refuse a Tranco list that is not frozen yet, instead of downloading it. */
+  readonly offline?: boolean;
+  /** Default: `https://tranco-list.eu`. */
+  readonly trancoUrl?: string;
+  /** Added to the User-Agent. */
+  readonly contact?: string;
+  readonly signal?: AbortSignal;
+}
+
+/** Reads `tranco:ID`, a file, `-` for standard input, or `publishers`, the list that comes with the package. */
+export async function loadCohort(source: string = DEFAULT_COHORT, options: CohortOptions = {}): Promise<Cohort> {
+  const { top } = options;
+  if (top !== undefined && !(Number.isInteger(top) && top >= 1)) {
+    throw new RobotsReplayError('bad-option', '--top must be a whole number, 1 or more.', 'For example: --top 1000');
+  }
+  if (/^tranco:/i.test(source)) return loadTranco(source, options);
+  const isBundled = /^(publishers|(\.\/)?cohort\/publishers\.csv)$/.test(source) && !existsSync(source);
+  const path = isBundled ? PUBLISHERS : source;
+  const name = source === '-' ? 'standard input' : basename(path);
+  const { sites, warnings } = await readList(await readListFile(path), name, top);
+  return makeCohort(name, sites, warnings);
+}
+
+async function readListFile(path: string): Promise<Buffer> {
+  const bytes = await readUpTo(path === '-' ? process.stdin : createReadStream(path), MAX_LIST_BYTES + 1).catch(
+    (cause) => {
+      const why =
+        { ENOENT: 'there is no such file', EISDIR: 'it is a folder' }[codeOf(cause) ?? ''] ?? messageOf(cause);
+      const hint = 'Give --cohort a file of domains, "publishers", or a Tranco list such as tranco:46W9X.';
+      throw new RobotsReplayError('bad-file', `Cannot read the cohort ${path}: ${why}.`, hint, { cause });
+    },
+  );
+  if (bytes.length > MAX_LIST_BYTES) throw tooLarge(path);
+  return bytes;
+}
+
+async function loadTranco(source: string, options: CohortOptions): Promise<Cohort> {
+  const { top = DEFAULT_TRANCO_TOP, folder = 'cohort', trancoUrl = 'https://tranco-list.eu' } = options;
+  const id = trancoId(source);
+  if (!id) throw new RobotsReplayError('bad-option', `"${source}" is not a Tranco list.`, 'Write it as tranco:46W9X.');
+  if (top > TRANCO_SIZE)
+    throw new RobotsReplayError('bad-option', 'A Tranco list has 1,000,000 sites.', 'Lower --top.');
+  const name = `tranco:${id}`;
+
+  const frozen = await readFrozen(folder, id, top);
+  if (!frozen && options.offline) {
+    throw new RobotsReplayError(
+      'cohort-not-frozen',
+      `The top ${top} of ${name} is not frozen under ${folder}/ yet, and this command works offline.`,
+      'Run "robots-replay run" first, or give --cohort the list that you collected.',
+    );
+  }
+  const url = `${trancoUrl.replace(/\/+$/, '')}/download/${id}/${top}`;
+  const bytes = frozen ?? (await (await import('./tranco.js')).downloadTranco(url, options.contact, options.signal));
+  const list = await readList(bytes, name, top);
+  if (!frozen) await freeze(folder, id, top, bytes, url);
+  // By rank, so that the top 100 are the same sites whether 100 or 1,000 rows were frozen.
+  const sites = list.sites.filter(({ rank }) => rank <= top);
+  const short = sites.length < top ? [`${name} has ${sites.length} distinct sites in its top ${top}.`] : [];
+  return makeCohort(name, sites, [...list.warnings, ...short]);
+}

@@ -1,0 +1,58 @@
+import Papa from 'papaparse';
+
+export interface Row {
+  readonly line: number;
+  readonly cells: readonly string[];
+}
+
+/** One way to split a file's lines into cells. */
+export type Dialect = { readonly delimiter: string; readonly quotes: boolean } | { readonly gap: RegExp };
+
+const DELIMITERS = [',', ';', '\t', '|'];
+
+/** In order of preference. Reading without quotes serves a stray quote, and whole lines that a spreadsheet quoted. */
+export const DIALECTS: readonly Dialect[] = [
+  ...DELIMITERS.map((delimiter) => ({ delimiter, quotes: true })),
+  ...DELIMITERS.map((delimiter) => ({ delimiter, quotes: false })),
+  { gap: /\s{2,}/ },
+  { gap: /[\s,;]+/ },
+];
+
+/** Blanks the comment lines, so that line numbers stay as the user sees them. */
+export function withoutComments(text: string): string {
+  // "#1" is a rank where every row starts so, and otherwise a row that was commented out.
+  const hashRanks = /^#\d/m.test(text) && !/^[^#\n]*[a-z\d]\.[a-z]{2}/im.test(text);
+  return text.replace(/^(?:[ \t]*"?(?:#|\/\/ )|"?sep=).*/gm, (line) =>
+    /^"?#"?[,;\t]/.test(line) || (hashRanks && /^#\d/.test(line)) ? line : '',
+  );
+}
+
+const tidy = (cell: string): string => (cell.includes('#') ? cell.replace(/\s#(?!\d).*/, '') : cell).trim();
+// The rule under a Markdown header is as empty as a row of bare separators.
+const isEmpty = (cell: string): boolean => cell === '' || /^([\s,;"|]+|[:+-]*---[:+-]*|={3,})$/.test(cell);
+
+/** Calls `visit` for each row that holds anything. Returns the line of an unclosed quote, if there is one. */
+export function eachRow(text: string, dialect: Dialect, visit: (row: Row) => void): number | undefined {
+  let line = 1;
+  const emit = (raw: readonly string[]): void => {
+    const cells = raw.map(tidy);
+    if (!cells.every(isEmpty)) visit({ line, cells });
+    line++;
+    for (const cell of raw) for (let at = cell.indexOf('\n'); at >= 0; at = cell.indexOf('\n', at + 1)) line++;
+  };
+  if ('gap' in dialect) {
+    for (const content of text.split('\n')) emit(tidy(content).split(dialect.gap));
+    return undefined;
+  }
+  let unclosed: number | undefined;
+  Papa.parse<string[]>(text, {
+    delimiter: dialect.delimiter,
+    newline: '\n',
+    fastMode: dialect.quotes ? undefined : true,
+    step({ data, errors }) {
+      if (errors.length > 0) unclosed ??= line;
+      emit(data);
+    },
+  });
+  return unclosed;
+}
