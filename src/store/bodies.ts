@@ -1,0 +1,38 @@
+import { createHash } from 'node:crypto';
+import { type Database, explain } from './table.js';
+
+/** 500 KiB and one byte more: that byte marks a body that was cut, and so the hash covers the fact. */
+export const MAX_STORED_BYTES = 512_001;
+
+export const sha256 = (data: Uint8Array | string): string => createHash('sha256').update(data).digest('hex');
+
+/** Each distinct body once, under its SHA-256. */
+export class Bodies {
+  readonly #db: Database;
+  readonly #fail: (cause: unknown) => never;
+
+  constructor(db: Database, folder: string) {
+    this.#db = db;
+    this.#fail = (cause) => {
+      throw explain(cause, folder);
+    };
+  }
+
+  async put(body: Uint8Array): Promise<string> {
+    const kept = body.subarray(0, MAX_STORED_BYTES);
+    const hash = sha256(kept);
+    await this.#db.put<string, Uint8Array>(`body!${hash}`, kept, { valueEncoding: 'view' }).catch(this.#fail);
+    return hash;
+  }
+
+  /** Hashes what it reads: a body that is missing or damaged comes back undefined. */
+  async getMany(hashes: readonly string[]): Promise<(Uint8Array | undefined)[]> {
+    const keys = hashes.map((hash) => `body!${hash}`);
+    const bodies = await this.#db.getMany<string, Uint8Array>(keys, { valueEncoding: 'view' }).catch(this.#fail);
+    return bodies.map((body, i) => (body && sha256(body) === hashes[i] ? body : undefined));
+  }
+
+  async get(hash: string): Promise<Uint8Array | undefined> {
+    return (await this.getMany([hash]))[0];
+  }
+}

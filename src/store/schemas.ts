@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import {
+  type ArchiveEvidence,
+  type Checkpoint,
+  FILLS,
+  type LiveDay,
+  type LiveEvidence,
+  type Origin,
+  UNPLAYABLE_CAUSES,
+} from './evidence.js';
+
+const time = z.int().min(0).max(253_402_300_799);
+export const sha256Schema = z.string().regex(/^[0-9a-f]{64}$/);
+const span = z.object({ from: z.number(), to: z.number() });
+const place = z.object({ time, url: z.string() });
+
+const capture = place.extend({
+  digest: z.string(),
+  status: z.int().optional(),
+  twin: z.boolean().optional(),
+  record: z.object({ filename: z.string(), offset: z.int(), length: z.int() }).optional(),
+});
+
+const outcome = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('body'),
+    sha256: sha256Schema,
+    standIn: place.optional(),
+    digestMismatch: z.boolean().optional(),
+  }),
+  z.object({ kind: z.literal('unplayable'), cause: z.enum(UNPLAYABLE_CAUSES) }),
+  z.object({ kind: z.literal('excluded') }),
+]);
+
+const attempts = z.array(capture.extend({ outcome: outcome.optional(), cutBefore: z.boolean().optional() }));
+
+export const archiveEvidenceSchema: z.ZodType<ArchiveEvidence> = z.object({
+  listing: z
+    .object({
+      listedAt: time,
+      excluded: z.boolean().optional(),
+      candidates: attempts,
+      nearestOther: capture.optional(),
+    })
+    .optional(),
+  failure: z.object({ at: time, message: z.string() }).optional(),
+  fills: z.partialRecord(z.enum(FILLS), z.object({ attempts, hops: z.array(z.string()).optional() })).optional(),
+});
+
+export const liveEvidenceSchema: z.ZodType<LiveEvidence> = place.extend({
+  status: z.int().optional(),
+  sha256: sha256Schema.optional(),
+  failure: z.string().optional(),
+});
+
+export const liveDaySchema: z.ZodType<LiveDay> = z.object({
+  whole: z.int().optional(),
+  open: z.object({ slot: z.int(), prefer: z.string() }).optional(),
+});
+
+export const checkpointSchema: z.ZodType<Checkpoint> = z.object({
+  listedAt: time,
+  known: z.array(span),
+  captures: z.array(capture),
+  density: z.number().optional(),
+});
+
+const address = z.url({ protocol: /^https?$/ });
+
+export const originSchema: z.ZodType<Origin> = z.object({
+  archiveUrl: address.optional(),
+  commonCrawlUrl: address.optional(),
+  sample: z.boolean().optional(),
+  imported: z.object({ sha256: sha256Schema, whole: z.boolean() }).optional(),
+});
+
+export const crawlListSchema = z.object({ fetchedAt: time, crawls: z.array(span.extend({ id: z.string() })) });
