@@ -1,0 +1,29 @@
+import type { Reply } from '../http/client.js';
+import type { Capture, Outcome, Place } from '../store/evidence.js';
+import type { Need, Timeline } from './timeline.js';
+
+export interface Served {
+  readonly kind: 'served';
+  /** The capture that came, which need not be the one asked for. */
+  readonly place: Place;
+  readonly status: number;
+  /** Where an archived redirect leads. */
+  readonly location?: string;
+  /** Only a 200 has its body read. */
+  readonly content: Pick<Reply, 'body' | 'clipped' | 'layers'>;
+}
+
+export type Fetched = Served | Exclude<Outcome, { kind: 'body' }>;
+
+/** Adds some of what is needed to the timeline, with as few requests as it can. */
+export type Lister = (needs: readonly Need[]) => Promise<'listed' | 'excluded'>;
+
+/** An archive only lists captures and fetches one. Which to choose, and what a body is, are decided elsewhere. */
+export interface Source {
+  lister(timeline: Timeline): Lister;
+  /** Where the archive offers another capture instead, it is fetched only if `admits` it. */
+  fetch(capture: Capture, admits: (place: Place) => boolean): Promise<Fetched>;
+}
+
+/** Well above the 500 KiB that are kept, so that a large file can still be held against its digest. */
+export const MAX_CAPTURE_BYTES = 4_000_000;

@@ -1,0 +1,199 @@
+import { GaveUp } from '../http/service.js';
+import { type Attempt, type Capture, DAY, type Outcome, type Place, type Window } from '../store/evidence.js';
+import type { Store } from '../store/store.js';
+import { canonical, counts } from './address.js';
+import { type Choice, choose, type Wish } from './choice.js';
+import { matchesDigest } from './digest.js';
+import type { Holdings } from './holdings.js';
+import type { Fetched, Served, Source } from './source.js';
+import { within } from './spans.js';
+import { contentKey, type Need, Timeline } from './timeline.js';
+
+/** What a collection works with. `now` is when it began. */
+export interface Collection {
+  readonly store: Store;
+  readonly holdings: Holdings;
+  readonly now: number;
+}
+
+export type Listed = Choice | 'excluded' | GaveUp;
+
+const MAX_FAILURES_IN_A_ROW = 2;
+const CHECKPOINT_LIFE = 2 * DAY;
+
+/** Whether what came is the capture that was asked for. Within one second, replay may pick another URL's. */
+const isSame = (capture: Capture, { place, content }: Served): boolean =>
+  place.time === capture.time &&
+  (canonical(place.url) === canonical(capture.url) || matchesDigest(content.layers, capture.digest));
+
+/** One site's dealings with one archive. */
+export class Visit {
+  readonly domain: string;
+  readonly #source: Source;
+  readonly #collection: Collection;
+  readonly #revisits = new Map<string, number | undefined>();
+  #failuresInARow = 0;
+
+  constructor(domain: string, source: Source, collection: Collection) {
+    this.domain = domain;
+    this.#source = source;
+    this.#collection = collection;
+  }
+
+  /**
+   * Lists until each window's choice is certain, and yields it then. With a `checkpoint` key, what has been listed is
+   * stored before each further request.
+   */
+  async *list(
+    windows: readonly Window[],
+    wishFor: (window: Window) => Wish,
+    checkpoint?: string,
+  ): AsyncGenerator<[Window, Listed]> {
+    const { store, now } = this.#collection;
+    const timeline = new Timeline(this.domain, windows);
+    const lister = this.#source.lister(timeline);
+    const saved = checkpoint ? await store.checkpoints.get(checkpoint, 'skip') : undefined;
+    const resumed = saved && Math.abs(now - saved.listedAt) < CHECKPOINT_LIFE ? saved : undefined;
+    if (resumed) timeline.add(resumed.captures, resumed.known);
+    timeline.density = resumed?.density;
+
+    const open = new Set(windows);
+    let [unsaved, stored] = [false, saved !== undefined];
+    const save = async (): Promise<void> => {
+      if (!checkpoint || !unsaved) return;
+      await store.checkpoints.put(checkpoint, timeline.checkpoint(resumed?.listedAt ?? now, [...open]));
+      [unsaved, stored] = [false, true];
+    };
+    const statusOf = (revisit: Capture): Promise<number | undefined> => this.#statusOf(revisit, timeline, save);
+
+    while (open.size > 0) {
+      const needs: Need[] = [];
+      for (const window of open) {
+        const choice = await choose(timeline, window, wishFor(window), statusOf).catch(onlyGaveUp);
+        if ('needs' in choice) needs.push(...choice.needs);
+        else {
+          yield [window, choice];
+          open.delete(window);
+        }
+      }
+      if (needs.length === 0) break;
+      await save();
+      const result = await lister(needs).catch(onlyGaveUp);
+      unsaved = true;
+      if (result === 'listed') continue;
+      for (const window of open) yield [window, result];
+      if (result instanceof GaveUp) return;
+      break;
+    }
+    if (checkpoint && stored) await store.checkpoints.delete(checkpoint);
+  }
+
+  /** Tries attempts in turn until one gives a usable body. `save` is given each step, and a failure if there is one. */
+  async tryInTurn(
+    window: Window,
+    listed: readonly Attempt[],
+    save: (attempts: readonly Attempt[], failure?: GaveUp) => Promise<void>,
+  ): Promise<readonly Attempt[]> {
+    const { holdings } = this.#collection;
+    let attempts = listed;
+    for (const [i, attempt] of listed.entries()) {
+      if ((await holdings.standingOf(attempt)) === 'open') {
+        const { outcome: _, cutBefore, ...capture } = attempt;
+        let result = await holdings
+          .obtain(this.domain, capture, () => this.#download(capture, window))
+          .catch(onlyGaveUp);
+        // One bad day must not become a fact, so a body has to come back cut in two runs.
+        const isCut = result instanceof GaveUp && result.how === 'always-cut';
+        if (isCut && cutBefore) result = { kind: 'unplayable', cause: 'cut' };
+        if (result instanceof GaveUp) {
+          attempts = attempts.with(i, { ...capture, ...((isCut || cutBefore) && { cutBefore: true }) });
+          await save(attempts, result);
+          break;
+        }
+        attempts = attempts.with(i, { ...capture, outcome: result });
+        await save(attempts);
+      }
+      if ((await holdings.standing(attempts.slice(0, i + 1))) === 'observed') break;
+    }
+    return attempts;
+  }
+
+  /** Where an archived redirect leads. The digest does not cover Location, so each one takes a replay. */
+  async locationOf(redirect: Capture): Promise<string | undefined> {
+    const { locations } = this.#collection.store;
+    const key = `${redirect.url} ${redirect.time}`;
+    const known = await locations.get(key, 'skip');
+    if (known !== undefined) return known;
+    const served = await this.#fetch(redirect, () => false);
+    if (served.kind !== 'served' || served.place.time !== redirect.time || !served.location) return undefined;
+    await locations.put(key, served.location);
+    return served.location;
+  }
+
+  async #download(capture: Capture, window: Window): Promise<Outcome> {
+    const { holdings } = this.#collection;
+    const admits = ({ time, url }: Place): boolean => within(time, window) && counts(url, this.domain);
+    const served = await this.#fetch(capture, admits);
+    if (served.kind !== 'served') return served;
+    if (served.status !== 200) return { kind: 'unplayable', cause: 'not-200' };
+    if (isSame(capture, served)) return holdings.keep(this.domain, capture, served);
+    return admits(served.place) ? holdings.keepStandIn(served) : { kind: 'unplayable', cause: 'moved-away' };
+  }
+
+  /** A revisit has the status of a full capture with its URL and digest, which is often a redirect. */
+  async #statusOf(
+    revisit: Capture,
+    timeline: Timeline,
+    beforeRequest: () => Promise<void>,
+  ): Promise<number | undefined> {
+    const { store, holdings } = this.#collection;
+    const listed = timeline.statusesLike(revisit);
+    // An empty body has one digest whether it was a 200 or a 301. Then each revisit has to speak for itself.
+    const isShared =
+      revisit.digest !== '' && listed.every((status) => status === listed[0] || isRedirectPair(status, listed[0]));
+    const own = `${contentKey(revisit)} ${revisit.time}`;
+    const key = isShared ? contentKey(revisit) : own;
+    if (isShared && listed[0] !== undefined) {
+      if (this.#revisits.get(key) !== listed[0]) await store.statuses.put(key, listed[0]);
+      this.#revisits.set(key, listed[0]);
+    }
+    if (this.#revisits.has(key) || this.#revisits.has(own)) return this.#revisits.get(key);
+
+    let status = await store.statuses.get(key, 'skip');
+    if (status === undefined) {
+      await beforeRequest();
+      const served = await this.#fetch(revisit, () => false).catch((error) => {
+        // Only a 200 has its body read, so only a 200 can be cut.
+        if (error instanceof GaveUp && error.how === 'always-cut') return { kind: 'unplayable', cause: 'cut' } as const;
+        throw error;
+      });
+      if (served.kind === 'served' && isSame(revisit, served)) {
+        if (served.status === 200) await holdings.keep(this.domain, revisit, served);
+        status = served.status;
+      } else if (served.kind === 'unplayable' && (served.cause === 'cut' || served.cause === 'zstd')) status = 200;
+      if (status !== undefined) await store.statuses.put(key, status);
+    }
+    this.#revisits.set(status === undefined ? own : key, status);
+    return status;
+  }
+
+  /** Each failure takes a quarter of an hour of retries, so a site that keeps failing is left for the next run. */
+  async #fetch(capture: Capture, admits: (place: Place) => boolean): Promise<Fetched> {
+    if (this.#failuresInARow >= MAX_FAILURES_IN_A_ROW) throw new GaveUp('its other captures had just failed', 'spared');
+    try {
+      const fetched = await this.#source.fetch(capture, admits);
+      this.#failuresInARow = 0;
+      return fetched;
+    } catch (error) {
+      if (error instanceof GaveUp && error.how === 'unanswered') this.#failuresInARow++;
+      throw error;
+    }
+  }
+}
+
+const isRedirectPair = (a: number, b = 0): boolean => Math.floor(a / 100) === 3 && Math.floor(b / 100) === 3;
+
+export function onlyGaveUp(error: unknown): GaveUp {
+  if (error instanceof GaveUp) return error;
+  throw error;
+}
