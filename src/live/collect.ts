@@ -1,0 +1,95 @@
+import { Crew } from '../http/crew.js';
+import type { Control } from '../progress.js';
+import { isoDate, type LiveEvidence } from '../store/evidence.js';
+import { dayKey, liveKey, type Store } from '../store/store.js';
+import { fetchRobots, type LiveAnswer, robotsUrls } from './fetch.js';
+import { type LiveSettings, liveClient } from './options.js';
+import { type Entry, Vigil } from './vigil.js';
+
+export interface LiveResult {
+  /** The UTC day on which the collection began. */
+  readonly date: string;
+  /** Sites fetched by this call. Fewer than the cohort if it resumed. */
+  readonly fetched: number;
+  /** Whether it took the place of an earlier collection of the same day. */
+  readonly replaced: boolean;
+}
+
+export interface LiveJob {
+  readonly store: Store;
+  readonly cohortSha256: string;
+  readonly domains: readonly string[];
+  readonly settings: LiveSettings;
+  /** Gives the time in seconds. */
+  readonly clock: () => number;
+}
+
+const SITES_PER_READ = 2000;
+const MAX_URL_LENGTH = 2000;
+
+/** Fetches every site's robots.txt for today. It resumes an unfinished collection, and replaces a finished one. */
+export async function collectLiveDate(job: LiveJob, { signal, onProgress }: Control = {}): Promise<LiveResult> {
+  const { store, domains, settings, clock } = job;
+  await store.demandWhole();
+  const date = isoDate(clock());
+  const day = dayKey(job.cohortSha256, date);
+  const { whole, open } = (await store.liveDays.get(day)) ?? {};
+  const slot = whole === 0 ? 1 : 0;
+  const { prefer } = settings;
+  let isRegistered = open?.prefer === prefer;
+  if (!isRegistered) await store.liveCells.clear(liveKey(day, slot));
+  const { left, witnesses } = await whatIsLeft(store, liveKey(day, slot), domains);
+
+  const crew = new Crew(settings.concurrency, signal);
+  const client = liveClient(settings);
+  const ask = (domain: string): Promise<LiveAnswer> =>
+    fetchRobots(client, robotsUrls(domain, prefer), { signal: crew.signal });
+  async function commit(entries: readonly Entry[]): Promise<void> {
+    // The date comes to exist with its first result, so that an offline run leaves nothing behind.
+    if (!isRegistered) await store.liveDays.put(day, { whole, open: { slot, prefer } });
+    isRegistered = true;
+    await store.liveCells.putMany(entries.map(([domain, evidence]) => [liveKey(day, slot, domain), evidence]));
+  }
+  const answers = async (domain: string): Promise<boolean> => (await ask(domain)).status !== undefined;
+  const vigil = new Vigil({ domains, witnesses, answers, commit });
+
+  let done = domains.length - left.length;
+  try {
+    onProgress?.({ step: 'live', done, total: domains.length });
+    await crew.each(left, async (domain) => {
+      const { url, status, body, failure } = await ask(domain);
+      const sha256 = body && (await store.bodies.put(body));
+      const evidence: LiveEvidence = { time: clock(), url: url.slice(0, MAX_URL_LENGTH), status, sha256, failure };
+      await vigil.record([domain, evidence]);
+      onProgress?.({ step: 'live', done: ++done, total: domains.length });
+    });
+    await vigil.finish();
+  } finally {
+    crew.dismiss();
+    await client.close();
+  }
+  await store.liveDays.put(day, { whole: slot });
+  if (whole !== undefined) await store.liveCells.clear(liveKey(day, whole));
+  return { date, fetched: left.length, replaced: whole !== undefined };
+}
+
+async function whatIsLeft(
+  store: Store,
+  prefix: string,
+  domains: readonly string[],
+): Promise<{ left: string[]; witnesses: string[] }> {
+  const left: string[] = [];
+  const witnesses: string[] = [];
+  for (let start = 0; start < domains.length; start += SITES_PER_READ) {
+    const batch = domains.slice(start, start + SITES_PER_READ);
+    const held = await store.liveCells.getMany(
+      batch.map((domain) => prefix + domain),
+      'skip',
+    );
+    for (const [i, domain] of batch.entries()) {
+      if (!held[i]) left.push(domain);
+      else if (held[i].status !== undefined) witnesses.push(domain);
+    }
+  }
+  return { left, witnesses };
+}
