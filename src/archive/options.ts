@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { RobotsReplayError } from '../errors.js';
-import { amount, type NetworkOptions, networkShape, parseOptions, serviceUrl } from '../options.js';
-import { FILLS, type Fill } from '../store/evidence.js';
+import { amount, fillSchema, type NetworkOptions, networkShape, parseOptions, serviceUrl } from '../options.js';
+import type { Fill } from '../store/evidence.js';
 import { isInternetArchive } from './address.js';
 
 export interface ArchiveOptions extends NetworkOptions {
@@ -34,7 +34,7 @@ const Options = z.object({
   cdxRate: rate.default(24),
   replayRate: rate.default(60),
   backoffSeconds: amount(0, 3600).default(30),
-  fill: z.array(z.enum(FILLS, `must be any of ${FILLS.join(', ')}`)).default([]),
+  fill: fillSchema,
   refresh: z.boolean().default(false),
   commoncrawlIndexUrl: serviceUrl.default('https://index.commoncrawl.org'),
   commoncrawlDataUrl: serviceUrl.default('https://data.commoncrawl.org'),
@@ -56,5 +56,5 @@ export function archiveSettings(options: ArchiveOptions): ArchiveSettings {
       'Lower it: the archive firewalls clients that go faster.',
     );
   }
-  return { ...settings, fill: FILLS.filter((fill) => settings.fill.includes(fill)) };
+  return settings;
 }

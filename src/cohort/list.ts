@@ -1,4 +1,5 @@
 import { RobotsReplayError } from '../errors.js';
+import { clipped } from '../text.js';
 import type { Site } from './cohort.js';
 import { hasKnownEnding, hostOf, withoutWww } from './domain.js';
 import { findLayout, type Layout } from './layout.js';
@@ -19,7 +20,7 @@ interface Entry {
   readonly rank?: number;
 }
 
-const clip = (text: string): string => (text.length > 60 ? `${text.slice(0, 60)}…` : text);
+const clip = (text: string): string => clipped(text, 60);
 
 /** The `top` best-ranked sites of a list file, however it was saved. Only those rows have to name a host. */
 export async function readList(bytes: Buffer, name: string, top = Number.POSITIVE_INFINITY): Promise<List> {
