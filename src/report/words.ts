@@ -1,0 +1,119 @@
+// How figures, reasons and methods are put in words, so that every output says them alike.
+import type { Cell, Reason } from '../analysis/cell.js';
+import type { CoveragePoint } from '../analysis/point.js';
+import type { Series } from '../analysis/series.js';
+import type { Fill } from '../store/evidence.js';
+import { clipped, counted, listed } from '../text.js';
+
+export const MONTHS = 'January February March April May June July August September October November December'.split(
+  ' ',
+);
+
+/** `1 August 2023`, or `August 2023` for a month. */
+export function longDate(date: string): string {
+  const [year, month, day] = date.split('-').map(Number);
+  return `${day ? `${day} ` : ''}${MONTHS[(month ?? 1) - 1]} ${year}`;
+}
+
+export const shortDate = (date: string): string => longDate(date).replace(/([A-Z][a-z]{2})[a-z]*/, '$1');
+
+export const REASON_WORDS: Readonly<Record<Reason, string>> = {
+  'no-capture': 'The archive has no capture in the window',
+  redirect: 'The site answered with a redirect that the method does not follow',
+  'client-error': 'The site answered with a client error',
+  'server-error': 'The site answered with a server error or a rate limit',
+  html: 'The site answered with a web page, not a robots.txt',
+  'not-robots': 'The site answered with something that is not a robots.txt',
+  'not-text': 'The file is not readable text',
+  truncated: 'The file is longer than 500 KiB',
+  unplayable: 'The archive lists a capture but cannot serve it',
+  excluded: 'The archive withholds this site',
+  unreachable: 'The site gave no whole answer',
+  failed: 'The archive did not answer; the next run asks again',
+  pending: 'Not collected yet',
+};
+
+const CAUSE_WORDS: Readonly<Record<string, string>> = {
+  'not-served': 'the record was not found',
+  'moved-away': 'it offered one from another time or address',
+  'redirect-loop': 'its redirects go round in a circle',
+  'not-200': 'what it served was not an HTTP 200',
+  cut: 'the body was cut short',
+  zstd: 'the body is compressed with zstd, which needs Node 22.15 or later',
+  encoding: 'the body is compressed with zstd, which needs Node 22.15 or later',
+  dns: 'the name did not resolve',
+  refused: 'the connection was refused',
+  'no-route': 'there was no route to it',
+  tls: 'TLS failed',
+  timeout: 'it timed out',
+  reset: 'the connection broke',
+  proxy: 'the proxy refused it',
+  'private-address': 'it leads to a private address',
+  scheme: 'it leads away from HTTP',
+  'too-many-redirects': 'there were more than five',
+};
+
+export function reasonInWords({ status, httpStatus, cause }: Pick<Cell, 'status' | 'httpStatus' | 'cause'>): string {
+  if (status === 'observed') return '';
+  const code = httpStatus && httpStatus !== 200 ? ` (HTTP ${httpStatus})` : '';
+  return `${REASON_WORDS[status]}${code}${cause ? `: ${CAUSE_WORDS[cause] ?? cause}` : ''}.`;
+}
+
+export const FILL_WORDS: Readonly<Record<Fill, string>> = {
+  deeper: 'further captures',
+  redirects: 'archived redirects',
+  commoncrawl: 'Common Crawl',
+};
+
+export const thresholdInWords = ({ settings }: Series): string => `${Number((settings.minCoverage * 100).toFixed(4))}%`;
+
+export const hasSource = ({ coverage }: Series, source: string): boolean =>
+  coverage.some((point) => point.source === source);
+
+export const denominatorInWords = ({ method }: Pick<Series, 'method'>): string =>
+  method === 'census' ? 'sites with a readable robots.txt or none (HTTP 4xx)' : 'sites with a readable robots.txt';
+
+export const pathInWords = ({ settings: { path } }: Series): string =>
+  path === '/' ? 'the home page' : `the path ${clipped(path, 80)}`;
+
+export function cohortInWords({ cohort: { name, title, size } }: Pick<Series, 'cohort'>): string {
+  return name.startsWith('tranco:')
+    ? `the top ${counted(size, 'site')} of ${title}`
+    : `${counted(size, 'site')} in ${title}`;
+}
+
+export function methodInWords(series: Series): string {
+  const { method, fill, windowDays } = series.settings;
+  const ways = [
+    ...(hasSource(series, 'archive')
+      ? [`the nearest archived copy within ${counted(windowDays, 'day')} of each date`]
+      : []),
+    ...(hasSource(series, 'live') ? ['live fetches'] : []),
+  ];
+  const filled = fill.length > 0 ? `, with gaps filled from ${listed(fill.map((name) => FILL_WORDS[name]))}` : '';
+  return `${method} method (${ways.join('; ')})${filled}`;
+}
+
+export function sourceInWords(series: Series): string {
+  return listed([
+    ...(hasSource(series, 'archive') ? [series.archive ?? 'a web archive'] : []),
+    ...(series.fills.some(({ commoncrawl }) => commoncrawl > 0) ? ['Common Crawl'] : []),
+    ...(hasSource(series, 'live') ? [series.sample ? 'made-up live sites' : 'the sites themselves'] : []),
+  ]);
+}
+
+/** The point that a summary quotes: the latest that is published, and the live one if two share a date. */
+export const latestPublished = (points: readonly CoveragePoint[]): CoveragePoint | undefined =>
+  points
+    .filter(({ suppressed }) => !suppressed)
+    .sort((a, b) => Date.parse(a.date) - Date.parse(b.date))
+    .at(-1);
+
+export const at =
+  ({ date, source }: Pick<CoveragePoint, 'date' | 'source'>) =>
+  (row: Pick<CoveragePoint, 'date' | 'source'>): boolean =>
+    row.date === date && row.source === source;
+
+export function whyWithheld({ pending, sites_needed }: CoveragePoint): string {
+  return pending > 0 ? `${counted(pending, 'site')} not collected yet` : `needs ${counted(sites_needed, 'more site')}`;
+}
