@@ -1,0 +1,119 @@
+import { createHash } from 'node:crypto';
+import type { Column } from '../analysis/cell.js';
+import { type Lens, runControl } from '../analysis/lens.js';
+import { type Series, Tabulator } from '../analysis/series.js';
+import type { Settings } from '../analysis/settings.js';
+import { type Pair, type Validation, validationOf } from '../analysis/validation.js';
+import { isInternetArchive } from '../archive/address.js';
+import type { Cohort } from '../cohort/cohort.js';
+import type { Plan } from '../report/manifest.js';
+import { type Origin, windowAround } from '../store/evidence.js';
+import { dayKey, type Store } from '../store/store.js';
+import { planOf, type SeriesOptions } from './plan.js';
+import { Reader } from './reader.js';
+
+export const SAMPLE_LABEL = 'Sample data: every site and figure is made up.';
+
+/** Covers what decided each cell, and not when it was collected, so two collections of the same captures agree. */
+function evidenceHash(columns: readonly Column[]): string {
+  const hash = createHash('sha256');
+  for (const { cells } of columns) {
+    for (const { status, time, url, sha256, httpStatus, cause, fill } of cells) {
+      hash.update(`${JSON.stringify([status, time, url, sha256, httpStatus, cause, fill])}\n`);
+    }
+  }
+  return hash.digest('hex');
+}
+
+function archiveName({ archiveUrl, sample }: Origin): string | null {
+  if (!archiveUrl) return null;
+  if (sample) return 'a made-up archive';
+  return isInternetArchive(archiveUrl)
+    ? "the Internet Archive's Wayback Machine"
+    : `the web archive at ${new URL(archiveUrl).hostname}`;
+}
+
+export interface Comparison {
+  readonly validation: Validation;
+  readonly pairs: readonly Pair[];
+  readonly lens: Lens;
+  readonly evidence: string;
+}
+
+/** A validation holds files against files, so it always reads by the standard method, with no fill. */
+export async function compare(
+  store: Store,
+  cohort: Cohort,
+  date: string,
+  given: Settings,
+  signal?: AbortSignal,
+): Promise<Comparison> {
+  const windowDays = (await store.validations.get(dayKey(cohort.sha256, date))) ?? given.windowDays;
+  const settings: Settings = { ...given, method: 'standard', fill: [], windowDays };
+  const reader = new Reader(store, cohort, settings, signal);
+  const archive = await reader.archive(windowAround(date, windowDays), store.validationCells);
+  const live = await reader.live(date, (await store.liveSlots(cohort.sha256)).get(date) ?? 0);
+  const pending = { status: 'pending' } as const;
+  const pairs = cohort.sites.map(({ domain }, i) => ({
+    domain,
+    archive: archive.cells[i] ?? pending,
+    live: live.cells[i] ?? pending,
+  }));
+  const { lens } = reader;
+  return {
+    validation: validationOf(date, pairs, lens, settings),
+    pairs,
+    lens,
+    evidence: evidenceHash([archive, live]),
+  };
+}
+
+export interface Analysis {
+  readonly series: Series;
+  /** By source and date, such as `archive 2024-02-01`. */
+  readonly evidence: Readonly<Record<string, string>>;
+}
+
+/** Works through a plan's dates. `onColumn` sees each date's cells before they are let go. */
+export async function analyse(
+  store: Store,
+  cohort: Cohort,
+  { settings, dates, cohort: identity }: Plan,
+  {
+    signal,
+    onColumn,
+  }: { readonly signal?: AbortSignal; readonly onColumn?: (column: Column, lens: Lens) => Promise<void> },
+): Promise<Analysis> {
+  runControl();
+  await store.demandWhole();
+  const reader = new Reader(store, cohort, settings, signal);
+  const tabulator = new Tabulator(cohort.sites, reader.lens, settings);
+  const evidence: Record<string, string> = {};
+  async function take(column: Column): Promise<void> {
+    evidence[`${column.source} ${column.date}`] = evidenceHash([column]);
+    tabulator.add(column);
+    await onColumn?.(column, reader.lens);
+  }
+  for (const date of dates.archive) await take(await reader.archive(windowAround(date, settings.windowDays)));
+  const slots = await store.liveSlots(cohort.sha256);
+  for (const date of dates.live) await take(await reader.live(date, slots.get(date) ?? 0));
+
+  const comparison = dates.validation ? await compare(store, cohort, dates.validation, settings, signal) : undefined;
+  if (comparison) evidence[`validation ${dates.validation}`] = comparison.evidence;
+  const origin = await store.origin();
+  const series: Series = {
+    ...(origin.sample && { sample: SAMPLE_LABEL }),
+    method: settings.method,
+    settings,
+    cohort: identity,
+    archive: dates.archive.length > 0 || comparison ? archiveName(origin) : null,
+    ...tabulator.tables(),
+    validation: comparison?.validation ?? null,
+  };
+  return { series, evidence };
+}
+
+/** Every aggregate figure for a cohort, from the cache alone. */
+export async function buildSeries(store: Store, cohort: Cohort, options: SeriesOptions = {}): Promise<Series> {
+  return (await analyse(store, cohort, await planOf(store, cohort, options), { signal: options.signal })).series;
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { runControl } from '../analysis/lens.js';
+import type { Validation } from '../analysis/validation.js';
+import { collectArchive } from '../archive/collect.js';
+import { type ArchiveOptions, archiveSettings } from '../archive/options.js';
+import type { Cohort } from '../cohort/cohort.js';
+import { parseOptions } from '../options.js';
+import { writeJson } from '../report/sink.js';
+import { staged } from '../report/staging.js';
+import { earlierSiteFiles, writeValidationSites } from '../report/validation-files.js';
+import { isoDate, windowAround } from '../store/evidence.js';
+import { dayKey, type Store } from '../store/store.js';
+import { type CollectLiveOptions, collectLive, domainsOf } from './collect.js';
+import { identityOf } from './plan.js';
+import type { ReportOptions } from './report.js';
+import { systemClock, windowDaysSchema } from './schedule.js';
+import { compare, SAMPLE_LABEL } from './series.js';
+import { settingsOf } from './settings.js';
+
+export interface ValidateOptions
+  extends CollectLiveOptions,
+    Pick<ArchiveOptions, 'archiveUrl' | 'cdxRate' | 'replayRate' | 'backoffSeconds' | 'refresh'>,
+    Pick<ReportOptions, 'tokens' | 'path' | 'minCoverage' | 'windowDays' | 'title' | 'out' | 'aggregateOnly'> {}
+
+export interface ValidateResult {
+  readonly validation: Validation;
+  /** Relative to `out`. */
+  readonly files: readonly string[];
+}
+
+const Options = z.object({ windowDays: windowDaysSchema.default(14) });
+
+/** Holds the archive's captures around today against today's live files, which it collects first if need be. */
+export async function validate(store: Store, cohort: Cohort, options: ValidateOptions = {}): Promise<ValidateResult> {
+  const { out = 'out', clock = systemClock, signal } = options;
+  const { windowDays } = parseOptions(Options, options);
+  const settings = settingsOf({ ...options, method: 'standard', fill: [] }, windowDays);
+  const archive = archiveSettings({ ...options, fill: [] });
+  await store.demandOrigin('archiveUrl', archive.archiveUrl);
+  runControl();
+
+  const today = isoDate(clock());
+  const isWhole = (await store.liveDays.get(dayKey(cohort.sha256, today)))?.whole !== undefined;
+  const date = isWhole ? today : (await collectLive(store, cohort, options)).date;
+  const windows = [windowAround(date, windowDays)];
+  await collectArchive(
+    { store, domains: domainsOf(cohort), windows, shelf: 'validation', settings: archive, now: clock() },
+    options,
+  );
+  await store.validations.put(dayKey(cohort.sha256, date), windowDays);
+
+  const { validation, pairs, lens, evidence } = await compare(store, cohort, date, settings, signal);
+  const sample = (await store.origin()).sample ? SAMPLE_LABEL : undefined;
+  return staged(out, await earlierSiteFiles(out), async (sink) => {
+    const bodyOf = (sha256: string): Promise<Uint8Array | undefined> => store.bodies.get(sha256);
+    if (!options.aggregateOnly) await writeValidationSites(sink, pairs, { lens, settings, sample, bodyOf });
+    const list = identityOf(cohort, options.title);
+    await writeJson(sink, 'validation.json', { sample, ...validation, settings, list, evidence });
+    return { validation, files: Object.keys(sink.hashes()) };
+  });
+}
