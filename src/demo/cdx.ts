@@ -1,0 +1,61 @@
+// Written apart from the client in archive/, so that a mistake in one is not mirrored by the other.
+import { createHash } from 'node:crypto';
+import type { MadeCapture, MadeSite } from './site.js';
+
+export const stamp = (time: number): string => new Date(time * 1000).toISOString().replace(/\D/g, '').slice(0, 14);
+
+export const unstamp = (digits: string): number =>
+  Date.parse(digits.replace(/^(....)(..)(..)(..)(..)(..)$/, '$1-$2-$3T$4:$5:$6Z')) / 1000;
+
+const MAX_REMEMBERED = 10_000;
+const digests = new Map<string | Buffer, string>();
+
+export function indexDigest({ body, digest }: MadeCapture): string {
+  const known = digest ?? digests.get(body);
+  if (known) return known;
+  const bits = [...createHash('sha1').update(body).digest()].map((byte) => byte.toString(2).padStart(8, '0')).join('');
+  const base32 = bits.replace(/.{5}/g, (five) => 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567'.charAt(Number.parseInt(five, 2)));
+  if (digests.size >= MAX_REMEMBERED) digests.clear();
+  digests.set(body, base32);
+  return base32;
+}
+
+export interface IndexLimits {
+  /** How many rows a query may read, filtered-out ones included. Default: 150,000. */
+  readonly maxScanned?: number;
+  /** What happens then. Default: the reply just ends. */
+  readonly overrun?: 'cut' | 504;
+  /** A cap on rows below the query's own limit. */
+  readonly maxRows?: number;
+  readonly ignoresFilters?: boolean;
+}
+
+/** The rows that answer an exact-URL query, header and resume key included, or 504. */
+export function indexTable(site: MadeSite | undefined, query: URLSearchParams, limits: IndexLimits): string[][] | 504 {
+  const { maxScanned = 150_000, maxRows = Number.POSITIVE_INFINITY } = limits;
+  const filter = limits.ignoresFilters ? undefined : query.get('filter')?.replace(/^timestamp:/, '');
+  const pattern = filter ? new RegExp(`^(?:${filter})$`) : undefined;
+  const limit = Math.min(Number(query.get('limit')), maxRows);
+  const rows: string[][] = [];
+  let scanned = 0;
+  for (const capture of site?.captures(unstamp(query.get('from') ?? ''), unstamp(query.get('to') ?? '')) ?? []) {
+    if (++scanned > maxScanned) {
+      if (limits.overrun === 504) return 504;
+      break;
+    }
+    const digits = stamp(capture.time);
+    if (pattern && !pattern.test(digits)) continue;
+    if (rows.length === limit) {
+      rows.push([], [`after-${digits}`]);
+      break;
+    }
+    rows.push([
+      `${site?.domain})/robots.txt`,
+      digits,
+      capture.url,
+      capture.revisit ? '-' : String(capture.status),
+      indexDigest(capture),
+    ]);
+  }
+  return rows.length > 0 ? [['urlkey', 'timestamp', 'original', 'statuscode', 'digest'], ...rows] : [];
+}
