@@ -43,3 +43,8 @@ export function cannotWrite(path: string, cause: unknown): RobotsReplayError {
     { cause },
   );
 }
+
+export function cannotRead(path: string, cause: unknown, hint: string): RobotsReplayError {
+  const why = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' }[codeOf(cause) ?? ''] ?? messageOf(cause);
+  return new RobotsReplayError('bad-file', `Cannot read ${path}: ${why}.`, hint, { cause });
+}

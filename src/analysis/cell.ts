@@ -62,12 +62,6 @@ const FAILED: Cell = { status: 'failed' };
 
 export const isObserved = ({ status }: Cell): boolean => status === 'observed';
 
-/** The bodies that a cell's evidence rests on. */
-export const bodiesOf = ({ listing, fills }: ArchiveEvidence, fill: readonly Fill[]): string[] =>
-  [...(listing?.candidates ?? []), ...fill.flatMap((name) => fills?.[name]?.attempts ?? [])].flatMap(({ outcome }) =>
-    outcome?.kind === 'body' ? outcome.sha256 : [],
-  );
-
 function byStatus(time: number, url: string, httpStatus: number, { settings, lens }: Context): Cell {
   const place = { time, url, httpStatus };
   if (httpStatus >= 500 || httpStatus === 429) return { status: 'server-error', ...place };

@@ -31,6 +31,8 @@ export interface CohortIdentity {
   readonly name: string;
   readonly title: string;
   readonly size: number;
+  /** How many ranks of a Tranco list were taken. */
+  readonly top?: number;
   readonly sha256: string;
 }
 

@@ -1,6 +1,6 @@
 import { type ArchiveEvidence, DAY, type Fill, fillApplies, type Window } from '../store/evidence.js';
 import { cellKey } from '../store/store.js';
-import type { Table } from '../store/table.js';
+import { batches, type Table } from '../store/table.js';
 import type { Holdings } from './holdings.js';
 import type { Task } from './standard.js';
 
@@ -24,8 +24,7 @@ type StepFor = (evidence: ArchiveEvidence, window: Window) => Promise<Task['step
 
 async function workIn({ table, domains, windows }: Scope, stepFor: StepFor): Promise<SiteWork[]> {
   const sites: (SiteWork & { readonly failedAt: number })[] = [];
-  for (let start = 0; start < domains.length; start += SITES_PER_READ) {
-    const batch = domains.slice(start, start + SITES_PER_READ);
+  for (const batch of batches(domains, SITES_PER_READ)) {
     const held = await table.getMany(
       batch.flatMap((domain) => windows.map((window) => cellKey(window, domain))),
       'skip',

@@ -13,6 +13,8 @@ export interface Cohort {
   readonly sites: readonly Site[];
   /** Of the `rank,domain` lines, so it is the same however the file was saved. */
   readonly sha256: string;
+  /** How many ranks of a Tranco list were taken. */
+  readonly top?: number;
   /** What the reader noticed, such as repeated names. */
   readonly warnings: readonly string[];
 }

@@ -1,8 +1,8 @@
-import { createReadStream, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { codeOf, messageOf, RobotsReplayError } from '../errors.js';
-import { readUpTo } from '../http/decode.js';
+import { RobotsReplayError } from '../errors.js';
+import { readInput } from '../input.js';
 import { type Cohort, makeCohort, trancoId } from './cohort.js';
 import { freeze, readFrozen } from './frozen.js';
 import { readList } from './list.js';
@@ -10,7 +10,7 @@ import { MAX_LIST_BYTES, tooLarge } from './unpack.js';
 
 export const DEFAULT_COHORT = 'tranco:46W9X';
 export const TRANCO_SIZE = 1_000_000;
-const DEFAULT_TRANCO_TOP = 1000;
+export const DEFAULT_TRANCO_TOP = 1000;
 const PUBLISHERS = fileURLToPath(new URL('../../cohort/publishers.csv', import.meta.url));
 
 export interface CohortOptions {
@@ -37,21 +37,11 @@ export async function loadCohort(source: string = DEFAULT_COHORT, options: Cohor
   const isBundled = /^(publishers|(\.\/)?cohort\/publishers\.csv)$/.test(source) && !existsSync(source);
   const path = isBundled ? PUBLISHERS : source;
   const name = source === '-' ? 'standard input' : basename(path);
-  const { sites, warnings } = await readList(await readListFile(path), name, top);
-  return makeCohort(name, sites, warnings);
-}
-
-async function readListFile(path: string): Promise<Buffer> {
-  const bytes = await readUpTo(path === '-' ? process.stdin : createReadStream(path), MAX_LIST_BYTES + 1).catch(
-    (cause) => {
-      const why =
-        { ENOENT: 'there is no such file', EISDIR: 'it is a folder' }[codeOf(cause) ?? ''] ?? messageOf(cause);
-      const hint = 'Give --cohort a file of domains, "publishers", or a Tranco list such as tranco:46W9X.';
-      throw new RobotsReplayError('bad-file', `Cannot read the cohort ${path}: ${why}.`, hint, { cause });
-    },
-  );
+  const hint = 'Give --cohort a file of domains, "publishers", or a Tranco list such as tranco:46W9X.';
+  const bytes = await readInput(path, MAX_LIST_BYTES + 1, hint);
   if (bytes.length > MAX_LIST_BYTES) throw tooLarge(path);
-  return bytes;
+  const { sites, warnings } = await readList(bytes, name, top);
+  return makeCohort(name, sites, warnings);
 }
 
 async function loadTranco(source: string, options: CohortOptions): Promise<Cohort> {
@@ -77,5 +67,5 @@ async function loadTranco(source: string, options: CohortOptions): Promise<Cohor
   // By rank, so that the top 100 are the same sites whether 100 or 1,000 rows were frozen.
   const sites = list.sites.filter(({ rank }) => rank <= top);
   const short = sites.length < top ? [`${name} has ${sites.length} distinct sites in its top ${top}.`] : [];
-  return makeCohort(name, sites, [...list.warnings, ...short]);
+  return { ...makeCohort(name, sites, [...list.warnings, ...short]), top };
 }

@@ -1,5 +1,6 @@
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
+import { readUpTo } from '../input.js';
 import { HttpFailure } from './failure.js';
 
 const MAX_LAYERS = 4;
@@ -33,18 +34,6 @@ function decoderFor(label: string, bytes: Buffer): Transform | undefined {
   if (label === 'br') return zlib.createBrotliDecompress();
   if (label === 'deflate') return hasZlibHeader(bytes) ? zlib.createInflate() : zlib.createInflateRaw();
   return undefined;
-}
-
-/** Reads a stream until it ends or has given `maxBytes`. */
-export async function readUpTo(stream: AsyncIterable<Buffer>, maxBytes: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size >= maxBytes) break;
-  }
-  return Buffer.concat(chunks, Math.min(size, maxBytes));
 }
 
 /**

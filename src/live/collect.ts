@@ -2,6 +2,7 @@ import { Crew } from '../http/crew.js';
 import type { Control } from '../progress.js';
 import { isoDate, type LiveEvidence } from '../store/evidence.js';
 import { dayKey, liveKey, type Store } from '../store/store.js';
+import { batches } from '../store/table.js';
 import { fetchRobots, type LiveAnswer, robotsUrls } from './fetch.js';
 import { type LiveSettings, liveClient } from './options.js';
 import { type Entry, Vigil } from './vigil.js';
@@ -24,7 +25,6 @@ export interface LiveJob {
   readonly clock: () => number;
 }
 
-const SITES_PER_READ = 2000;
 const MAX_URL_LENGTH = 2000;
 
 /** Fetches every site's robots.txt for today. It resumes an unfinished collection, and replaces a finished one. */
@@ -80,8 +80,7 @@ async function whatIsLeft(
 ): Promise<{ left: string[]; witnesses: string[] }> {
   const left: string[] = [];
   const witnesses: string[] = [];
-  for (let start = 0; start < domains.length; start += SITES_PER_READ) {
-    const batch = domains.slice(start, start + SITES_PER_READ);
+  for (const batch of batches(domains)) {
     const held = await store.liveCells.getMany(
       batch.map((domain) => prefix + domain),
       'skip',

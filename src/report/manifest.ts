@@ -38,7 +38,13 @@ const Manifest: z.ZodType<Manifest> = z.object({
   tool: z.literal('robots-replay'),
   version: z.string(),
   sample: z.string().optional(),
-  cohort: z.object({ name: z.string(), title: z.string(), size: z.int().min(1), sha256: z.string() }),
+  cohort: z.object({
+    name: z.string(),
+    title: z.string(),
+    size: z.int().min(1),
+    top: z.int().min(1).optional(),
+    sha256: z.string(),
+  }),
   settings: z.object({
     method: z.enum(['standard', 'census']),
     fill: z.array(z.enum(FILLS)),

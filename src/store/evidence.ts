@@ -122,3 +122,13 @@ export function fillApplies(fill: Fill, { candidates, nearestOther }: Listing): 
   if (fill === 'deeper') return candidates.length > 0;
   return fill === 'commoncrawl' || candidates.length > 0 || nearestOther !== undefined;
 }
+
+/** The bodies that a cell's evidence rests on, each with the capture that it came from. */
+export const bodiesIn = (
+  { listing, fills }: ArchiveEvidence,
+  fill: readonly Fill[],
+): (Place & { readonly sha256: string })[] =>
+  [...(listing?.candidates ?? []), ...fill.flatMap((name) => fills?.[name]?.attempts ?? [])].flatMap(
+    ({ time, url, outcome }) =>
+      outcome?.kind === 'body' ? { time, url, ...outcome.standIn, sha256: outcome.sha256 } : [],
+  );

@@ -25,6 +25,11 @@ export function explain(cause: unknown, folder: string): unknown {
   });
 }
 
+/** Reads go in batches, which keeps them quick and their memory small. */
+export function* batches<T>(items: readonly T[], size = 2000): Generator<T[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}
+
 // LevelDB does not check its own checksums on a read, and one flipped digit would be a wrong number.
 const checksum = (json: string): string => crc32(json).toString(16).padStart(8, '0');
 

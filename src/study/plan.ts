@@ -4,8 +4,8 @@ import { RobotsReplayError } from '../errors.js';
 import type { Plan } from '../report/manifest.js';
 import type { Window } from '../store/evidence.js';
 import { cellKey, type Store } from '../store/store.js';
+import { batches } from '../store/table.js';
 import { clipped, visible } from '../text.js';
-import { batches } from './reader.js';
 import { type ScheduleOptions, scheduleOf } from './schedule.js';
 import { type AnalysisOptions, settingsOf } from './settings.js';
 
@@ -35,6 +35,7 @@ export function identityOf(cohort: Cohort, title?: string): CohortIdentity {
     name: publishable(cohort.name),
     title: publishable(title?.trim() || (id ? `Tranco list ${id}` : cohort.name)),
     size: cohort.sites.length,
+    top: cohort.top,
     sha256: cohort.sha256,
   };
 }

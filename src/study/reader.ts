@@ -1,17 +1,12 @@
-import { archiveCell, bodiesOf, type Cell, type Column, type Context, liveCell } from '../analysis/cell.js';
+import { archiveCell, type Cell, type Column, type Context, liveCell } from '../analysis/cell.js';
 import { Lens, type Reading } from '../analysis/lens.js';
 import type { Settings } from '../analysis/settings.js';
 import type { Cohort } from '../cohort/cohort.js';
-import type { ArchiveEvidence, Window } from '../store/evidence.js';
+import { type ArchiveEvidence, bodiesIn, type Window } from '../store/evidence.js';
 import { cellKey, dayKey, liveKey, type Store } from '../store/store.js';
-import { damaged, type Table } from '../store/table.js';
+import { batches, damaged, type Table } from '../store/table.js';
 
-const CELLS_PER_READ = 2000;
 const BODIES_PER_READ = 200;
-
-export function* batches<T>(items: readonly T[], size = CELLS_PER_READ): Generator<T[]> {
-  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
-}
 
 /** Turns the store's evidence into cells, one date at a time. Each distinct body is hashed and classified once. */
 export class Reader {
@@ -35,7 +30,7 @@ export class Reader {
     const cells = await this.#read(
       table,
       (domain) => cellKey(window, domain),
-      (held) => bodiesOf(held, fill),
+      (held) => bodiesIn(held, fill).map(({ sha256 }) => sha256),
       archiveCell,
     );
     return { source: 'archive', date: window.date, cells };

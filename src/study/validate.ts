@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { runControl } from '../analysis/lens.js';
+import type { Settings } from '../analysis/settings.js';
 import type { Validation } from '../analysis/validation.js';
 import { collectArchive } from '../archive/collect.js';
-import { type ArchiveOptions, archiveSettings } from '../archive/options.js';
+import { type ArchiveOptions, type ArchiveSettings, archiveSettings } from '../archive/options.js';
 import type { Cohort } from '../cohort/cohort.js';
+import { liveSettings } from '../live/options.js';
 import { parseOptions } from '../options.js';
 import { writeJson } from '../report/sink.js';
 import { staged } from '../report/staging.js';
@@ -30,12 +32,21 @@ export interface ValidateResult {
 
 const Options = z.object({ windowDays: windowDaysSchema.default(14) });
 
+/** Checks every option, so that none is refused after the live half has been collected. */
+export function validationSettings(options: ValidateOptions): {
+  readonly settings: Settings;
+  readonly archive: ArchiveSettings;
+} {
+  liveSettings(options);
+  const settings = settingsOf({ ...options, method: 'standard', fill: [] }, parseOptions(Options, options).windowDays);
+  return { settings, archive: archiveSettings({ ...options, fill: [] }) };
+}
+
 /** Holds the archive's captures around today against today's live files, which it collects first if need be. */
 export async function validate(store: Store, cohort: Cohort, options: ValidateOptions = {}): Promise<ValidateResult> {
   const { out = 'out', clock = systemClock, signal } = options;
-  const { windowDays } = parseOptions(Options, options);
-  const settings = settingsOf({ ...options, method: 'standard', fill: [] }, windowDays);
-  const archive = archiveSettings({ ...options, fill: [] });
+  const { settings, archive } = validationSettings(options);
+  const { windowDays } = settings;
   await store.demandOrigin('archiveUrl', archive.archiveUrl);
   runControl();
 
