@@ -1,0 +1,37 @@
+import { hasKnownEnding, hostOf, withoutWww } from '../cohort/domain.js';
+import { RobotsReplayError } from '../errors.js';
+import { clipped } from '../text.js';
+
+/** A site as someone typed it. */
+export interface Target {
+  readonly domain: string;
+  readonly hasWww: boolean;
+  /** Where a scheme, a port or an IP address leaves no other host to try. */
+  readonly urls?: readonly string[];
+  /** The page that a pasted address points to. */
+  readonly path?: string;
+}
+
+export function targetOf(typed: string): Target {
+  const text = typed.trim();
+  const hasScheme = /^https?:\/\//i.test(text);
+  const url = /^[a-z]+:\/\/|^[./\\~]/i.test(text) && !hasScheme ? null : URL.parse(hasScheme ? text : `http://${text}`);
+  const host = url && hostOf(url.hostname);
+  const isExact = url && (hasScheme || url.port !== '' || /^(localhost|\[.*\]|\d+(\.\d+){3})$/.test(url.hostname));
+  if (!url || !(isExact || (host && hasKnownEnding(host)))) {
+    throw new RobotsReplayError(
+      'bad-option',
+      `"${clipped(text, 80)}" is not a site.`,
+      'Give a name such as example.com.',
+    );
+  }
+  const domain = host ? withoutWww(host) : url.hostname;
+  const origins = hasScheme ? [url.origin] : [`https://${url.host}`, `http://${url.host}`];
+  const path = url.pathname + url.search;
+  return {
+    domain,
+    hasWww: Boolean(host) && domain !== host,
+    urls: isExact ? origins.map((origin) => `${origin}/robots.txt`) : undefined,
+    path: path === '/robots.txt' ? undefined : path,
+  };
+}

@@ -1,0 +1,53 @@
+import { isIP } from 'node:net';
+import { HTTPException } from 'hono/http-exception';
+
+export const CHECKS_PER_MINUTE = 60;
+export const MAX_FETCHES_AT_ONCE = 8;
+const MAX_CLIENTS = 10_000;
+
+/** A page on another name can point that name at this machine. A literal address or `localhost` cannot be taken over so. */
+export function isOurHost(header: string | undefined, names: readonly string[]): boolean {
+  const host =
+    /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d+)?$/i
+      .exec(header ?? '')
+      ?.slice(1)
+      .find(Boolean)
+      ?.toLowerCase() ?? '';
+  return host === 'localhost' || isIP(host) !== 0 || names.some((name) => name.toLowerCase() === host);
+}
+
+/** How much the checker does for each client, and for all of them at once. */
+export class Allowance {
+  readonly #now: () => number;
+  readonly #used = new Map<string, number>();
+  #since: number;
+  #fetches = 0;
+
+  constructor(now: () => number = Date.now) {
+    this.#now = now;
+    this.#since = now();
+  }
+
+  spend(client: string): void {
+    if (this.#now() - this.#since >= 60_000) {
+      this.#since = this.#now();
+      this.#used.clear();
+    }
+    const used = this.#used.get(client) ?? 0;
+    if (used >= CHECKS_PER_MINUTE || this.#used.size >= MAX_CLIENTS) {
+      throw new HTTPException(429, { message: `More than ${CHECKS_PER_MINUTE} checks in a minute. Wait a minute.` });
+    }
+    this.#used.set(client, used + 1);
+  }
+
+  async fetching<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#fetches >= MAX_FETCHES_AT_ONCE)
+      throw new HTTPException(429, { message: 'Too many sites are being fetched. Try again shortly.' });
+    this.#fetches++;
+    try {
+      return await work();
+    } finally {
+      this.#fetches--;
+    }
+  }
+}
