@@ -1,2 +1,72 @@
+// The public API. Every export is a promise for good. Network, database and chart code loads when it is first used.
+
+import type { Series } from './analysis/series.js';
+import type { CollectResult } from './archive/collect.js';
+import type { Cohort } from './cohort/cohort.js';
+import type { CohortOptions } from './cohort/load.js';
+import type { LiveResult } from './live/collect.js';
+import type { Check } from './site/check.js';
+import type { CheckOptions } from './site/lookup.js';
+import type { Store } from './store/store.js';
+import type { CollectLiveOptions, CollectOptions } from './study/collect.js';
+import type { SeriesOptions } from './study/plan.js';
+import type { ReportOptions, ReportResult } from './study/report.js';
+
+export { CRAWLERS, type Crawler, DEFAULT_TOKENS } from './crawlers/registry.js';
 export { type ErrorCode, RobotsReplayError } from './errors.js';
+export type { Progress } from './progress.js';
 export { parseRobots, type Robots, type Verdict } from './robots/parse.js';
+export { type Summary, summarize } from './site/summary.js';
+export type {
+  Check,
+  CheckOptions,
+  Cohort,
+  CohortOptions,
+  CollectLiveOptions,
+  CollectOptions,
+  CollectResult,
+  LiveResult,
+  ReportOptions,
+  ReportResult,
+  Series,
+  SeriesOptions,
+  Store,
+};
+
+/** What a site's robots.txt declares to each crawler. A string names a site; bytes are the file itself. */
+export async function checkRobots(siteOrFile: string | Uint8Array, options: CheckOptions = {}): Promise<Check> {
+  if (typeof siteOrFile === 'string')
+    return (await (await import('./site/lookup.js')).lookUp(siteOrFile, options)).check;
+  const { checkOf, fileFinding } = await import('./site/check.js');
+  return checkOf(fileFinding(siteOrFile), options);
+}
+
+/** Reads a list file, `publishers`, or `tranco:ID`, which is downloaded once and frozen. Default: `tranco:46W9X`. */
+export async function loadCohort(source?: string, options?: CohortOptions): Promise<Cohort> {
+  return (await import('./cohort/load.js')).loadCohort(source, options);
+}
+
+/** Opens the cache in a folder, and creates it if need be. Default: `cache`. */
+export async function openStore(folder?: string): Promise<Store> {
+  return (await import('./store/open.js')).openStore(folder);
+}
+
+/** Asks the archive for whatever the cache lacks. It resumes, and asks again about cells that failed. */
+export async function collect(store: Store, cohort: Cohort, options?: CollectOptions): Promise<CollectResult> {
+  return (await import('./study/collect.js')).collect(store, cohort, options);
+}
+
+/** Fetches each site's robots.txt now, as today's live date. */
+export async function collectLive(store: Store, cohort: Cohort, options?: CollectLiveOptions): Promise<LiveResult> {
+  return (await import('./study/collect.js')).collectLive(store, cohort, options);
+}
+
+/** Every aggregate figure, from the cache alone: the content of `series.json`. */
+export async function buildSeries(store: Store, cohort: Cohort, options?: SeriesOptions): Promise<Series> {
+  return (await import('./study/series.js')).buildSeries(store, cohort, options);
+}
+
+/** Writes the tables, chart, pages and manifest from the cache alone. If it fails, the previous outputs stay whole. */
+export async function writeReport(store: Store, cohort: Cohort, options?: ReportOptions): Promise<ReportResult> {
+  return (await import('./study/report.js')).writeReport(store, cohort, options);
+}

@@ -1,0 +1,71 @@
+import { statSync } from 'node:fs';
+import { RobotsReplayError } from '../../errors.js';
+import { readInput } from '../../input.js';
+import { type Check, checkOf, fileFinding, MAX_CHECKED_BYTES, PURPOSE_NAMES } from '../../site/check.js';
+import { summarize } from '../../site/summary.js';
+import { clipped } from '../../text.js';
+import { type Command, EXIT } from '../command.js';
+import type { Flags } from '../flags.js';
+import { table } from '../table.js';
+import type { Terminal } from '../terminal.js';
+
+/** A folder may well be named after a site, and "example.com/robots.txt" is no path unless it is there. */
+function isFile(subject: string): boolean {
+  if (/^https?:\/\//i.test(subject)) return false;
+  if (/^-$|^[./\\~]|^[^./:]+[/\\]|^[^/]+\.txt$/i.test(subject)) return true;
+  try {
+    return !statSync(subject).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+async function checkSubject(flags: Flags, terminal: Terminal): Promise<Check> {
+  const { subject, at } = flags;
+  if (isFile(subject)) {
+    if (at)
+      throw new RobotsReplayError(
+        'bad-option',
+        `--at looks a site up in the archive, and ${subject} is a file.`,
+        'Leave it out.',
+      );
+    return checkOf(
+      fileFinding(
+        await readInput(subject, MAX_CHECKED_BYTES, 'Give a robots.txt file, a site such as example.com, or -.'),
+      ),
+      flags,
+    );
+  }
+  const [{ lookUp }, { metered }] = await Promise.all([import('../../site/lookup.js'), import('../meter.js')]);
+  if (!at && process.stderr.isTTY) terminal.note(`Fetching the robots.txt of ${subject}`);
+  return (await metered(flags.quiet, (onProgress) => lookUp(subject, { ...flags, onProgress }))).check;
+}
+
+function show(check: Check, subject: string, terminal: Terminal): void {
+  terminal.heading(
+    `${check.url ?? check.site ?? (subject === '-' ? 'Standard input' : subject)}, for the path ${check.path}`,
+  );
+  if (check.captured) terminal.print(`Captured ${check.captured}: ${check.link}`);
+  if (check.explanation) terminal.prose(`\n${check.explanation}`);
+  const rows = check.verdicts.map(({ token, verdict, rule, why }) => [
+    `  ${token}`,
+    verdict,
+    rule ? `line ${rule.line}: ${clipped(rule.text, 60)}` : '',
+    why,
+  ]);
+  for (const [i, line] of table(rows).split('\n').entries()) {
+    const purpose = check.verdicts[i]?.purpose;
+    if (purpose && purpose !== check.verdicts[i - 1]?.purpose) terminal.heading(`\n${PURPOSE_NAMES[purpose]}`);
+    terminal.print(line);
+  }
+  if (check.warnings.length > 0) terminal.heading('\nWarnings');
+  for (const { line, message } of check.warnings) terminal.prose(`  line ${line}: ${message}`);
+  const { training, discovery } = summarize(check);
+  terminal.prose(`\n${training.sentence}\n${discovery.sentence}`);
+}
+
+export const run: Command = async (flags, terminal) => {
+  const check = await checkSubject(flags, terminal);
+  terminal.answer({ ...check, summary: summarize(check) }, () => show(check, flags.subject, terminal));
+  return check.status === 'failed' ? EXIT.someFailed : EXIT.done;
+};

@@ -1,0 +1,38 @@
+import { CRAWLERS, type Crawler } from '../../crawlers/registry.js';
+import { RobotsReplayError } from '../../errors.js';
+import { crawlersCsv } from '../../site/registry-table.js';
+import { type Command, EXIT } from '../command.js';
+import { table } from '../table.js';
+import type { Terminal } from '../terminal.js';
+
+const rowOf = ({ token, operator, purpose, obeysRobots, launched, seenBy }: Crawler): string[] => [
+  token,
+  operator ?? 'none',
+  purpose === 'control' ? 'control token' : purpose,
+  obeysRobots.replace('-', ' '),
+  launched ?? 'unknown',
+  seenBy ?? '',
+];
+
+function show(terminal: Terminal): void {
+  const head = ['Token', 'Operator', 'Purpose', 'Says it obeys', 'Launched', 'Seen by'];
+  for (const documented of [true, false]) {
+    terminal.heading(documented ? 'Documented by their operators' : 'Not documented by any operator');
+    terminal.print(`${table([head, ...CRAWLERS.filter((crawler) => crawler.documented === documented).map(rowOf)])}\n`);
+  }
+  terminal.print('"Seen by" is the earliest sighting found, not a launch.\n');
+  terminal.heading('Notes and sources');
+  for (const { token, note, formerNames, replacedBy, documentation, source, readIn } of CRAWLERS) {
+    const names =
+      formerNames.length > 0 ? `Formerly ${formerNames.join(' and ')}.` : replacedBy && `Replaced by ${replacedBy}.`;
+    terminal.prose([`${token}:`, names, note].filter(Boolean).join(' '));
+    terminal.print(`${documentation ? `  Documentation: ${documentation}\n` : ''}  Read in ${readIn}: ${source}`);
+  }
+}
+
+export const run: Command = async ({ csv, json }, terminal) => {
+  if (csv && json)
+    throw new RobotsReplayError('bad-option', '--csv and --json exclude each other.', 'Give one of them.');
+  terminal.answer(CRAWLERS, () => (csv ? process.stdout.write(crawlersCsv()) : show(terminal)));
+  return EXIT.done;
+};

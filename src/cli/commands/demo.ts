@@ -1,0 +1,71 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { cohortCsv, makeCohort } from '../../cohort/cohort.js';
+import { ARCHIVE_HOST, serveSites } from '../../demo/server.js';
+import { LIVE_DATES, sampleSites } from '../../demo/world.js';
+import { RobotsReplayError } from '../../errors.js';
+import { staged } from '../../report/staging.js';
+import type { Store } from '../../store/store.js';
+import { collect, collectLive } from '../../study/collect.js';
+import { writeReport } from '../../study/report.js';
+import { validate } from '../../study/validate.js';
+import { type Command, EXIT } from '../command.js';
+import { metered } from '../meter.js';
+import { showReport } from '../reporting.js';
+import { cacheOf, withStore } from '../study.js';
+
+const noonOf = (date = ''): number => Date.parse(`${date}T12:00Z`) / 1000;
+
+async function demandDisposable(store: Store): Promise<void> {
+  if ((await store.origin()).sample || (await store.isEmpty())) return;
+  throw new RobotsReplayError(
+    'cache-mismatch',
+    `${store.folder} holds real evidence, which the demo would replace.`,
+    'Give another --cache.',
+  );
+}
+
+export const run: Command = async (flags, terminal) => {
+  const { out = join('out', 'demo'), signal } = flags;
+  const cache = join(cacheOf(flags), 'demo');
+  await withStore(cache, demandDisposable);
+  await rm(join(cache, 'leveldb'), { recursive: true });
+
+  let now = noonOf(LIVE_DATES.at(-1));
+  const sites = sampleSites(() => now);
+  const cohort = makeCohort(
+    'sample-sites.csv',
+    sites.map(({ domain }, i) => ({ rank: i + 1, domain })),
+  );
+  await staged(cache, {}, (sink) => sink.write(cohort.name, cohortCsv(cohort.sites)));
+  const server = await serveSites(sites);
+  // Everything goes through the loopback server as a proxy, so no name is looked up and no other proxy is used.
+  const network = {
+    proxy: server.url,
+    archiveUrl: `http://${ARCHIVE_HOST}`,
+    cdxRate: 1e9,
+    replayRate: 1e9,
+    backoffSeconds: 0.1,
+    concurrency: 8,
+  };
+  const options = { ...network, out, signal, title: 'a made-up cohort', clock: () => now };
+  try {
+    terminal.note(`Running the whole pipeline on ${sites.length} made-up sites, offline.`);
+    const report = await withStore(cache, async (store) => {
+      await store.updateOrigin({ sample: true });
+      await metered(flags.quiet, (onProgress) => collect(store, cohort, { ...options, onProgress }));
+      terminal.note(`Live: ${LIVE_DATES.length} weeks, then a validation`);
+      for (const date of LIVE_DATES) {
+        now = noonOf(date);
+        await collectLive(store, cohort, options);
+      }
+      await validate(store, cohort, options);
+      return writeReport(store, cohort, options);
+    });
+    showReport(report, { ...flags, out }, terminal);
+    terminal.note('\nFor real sites: robots-replay run --cohort publishers');
+    return EXIT.done;
+  } finally {
+    server.close();
+  }
+};

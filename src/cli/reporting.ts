@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Series } from '../analysis/series.js';
+import { at, cohortInWords, denominatorInWords, latestPublished, whyWithheld } from '../report/words.js';
+import type { ReportResult } from '../study/report.js';
+import { count, counted, coveragePercent, percent } from '../text.js';
+import type { Flags } from './flags.js';
+import { table } from './table.js';
+import type { Terminal } from './terminal.js';
+
+const MAIN_FILES = [
+  'report.html',
+  'chart.png',
+  'chart.svg',
+  'series.csv',
+  'coverage.csv',
+  'series.json',
+  'sites/index.html',
+  'sites/observations.csv',
+];
+
+/** The latest point of each source, and the latest published one where that is withheld. */
+function latestTable(series: Series): string {
+  const points = (['archive', 'live'] as const).flatMap((source) => {
+    const own = series.coverage.filter((point) => point.source === source);
+    return [...new Set([latestPublished(own), own.at(-1)])].filter((point) => point !== undefined);
+  });
+  const rates = points.map((point) => series.series.filter(at(point)));
+  const figure = (disallowed: number | null, observed: number): string =>
+    disallowed === null ? 'withheld' : `${percent(disallowed, observed)} (${count(disallowed)})`;
+  const rows = [
+    ['', ...points.map(({ source, date }) => `${source} ${date}`)],
+    ...series.settings.tokens.map((token, i) => [
+      token,
+      ...rates.map((row) => figure(row[i]?.disallowed ?? null, row[i]?.observed ?? 0)),
+    ]),
+    ['Coverage', ...points.map(({ observed, cohort }) => `${coveragePercent(observed, cohort)} (${count(observed)})`)],
+  ];
+  const remarks = points.map((point) =>
+    [point.suppressed && whyWithheld(point), point.provisional && 'provisional'].filter(Boolean).join(', '),
+  );
+  return table(remarks.some(Boolean) ? [...rows, ['', ...remarks]] : rows, 1);
+}
+
+export function showReport({ series, files }: ReportResult, flags: Flags, terminal: Terminal, more: object = {}): void {
+  const { out = 'out' } = flags;
+  const pending = series.coverage.reduce((sum, point) => sum + point.pending, 0);
+  const unasked = series.fills.reduce((sum, point) => sum + point.unasked, 0);
+  if (pending > 0)
+    terminal.warn(
+      `${counted(pending, 'cell is', 'cells are')} pending, so those dates' rates are withheld. "collect" or "live" fetches them.`,
+    );
+  if (unasked > 0)
+    terminal.warn(
+      `${counted(unasked, 'gap has', 'gaps have')} not been tried by every fill. Run "collect" with the same --fill.`,
+    );
+  if (flags.aggregateOnly && existsSync(join(out, 'sites')))
+    terminal.warn(`${join(out, 'sites')} still holds files that no report wrote. Do not publish it.`);
+
+  const { method, cohort, coverage, sample } = series;
+  const paths = files.map((file) => join(out, file));
+  terminal.summary({ sample, method, cohort, series: series.series, coverage, files: paths, ...more }, () => {
+    if (sample) terminal.heading(sample);
+    terminal.prose(
+      `Share of ${denominatorInWords(series)} that block each crawler, among ${cohortInWords(series)} (${[method, ...series.settings.fill].join(' + ')}):`,
+    );
+    terminal.print(`\n${latestTable(series)}\n`);
+    const main = MAIN_FILES.filter((file) => files.includes(file));
+    terminal.print(
+      `Wrote ${main.map((file) => join(out, file)).join('\n      ')}\n      and ${files.length - main.length} more files in ${out}`,
+    );
+  });
+}
