@@ -71,7 +71,14 @@ export function findLayout(text: string, name: string): Layout {
     end < 0 ? content + 4 * SAMPLE_CHARACTERS : Math.min(end, content + 4 * SAMPLE_CHARACTERS),
   );
   const readings = DIALECTS.map((dialect) => read(sample, dialect, sample === text));
-  const { dialect, rows, sites } = readings.reduce((best, next) => (next.score > best.score ? next : best));
+  // The lines of a quoted note may look like rows to a reader that knows no quotes.
+  const quoted = readings.filter(
+    ({ rows, score }) =>
+      score >= rows.length / 3 && rows.some(({ cells }) => cells.some((cell) => cell.includes('\n'))),
+  );
+  const { dialect, rows, sites } = (quoted.length > 0 ? quoted : readings).reduce((best, next) =>
+    next.score > best.score ? next : best,
+  );
 
   const named = namedHeader(rows, sites);
   if (named) return withHeader(dialect, named.header, named.column);

@@ -18,18 +18,21 @@ export const DIALECTS: readonly Dialect[] = [
   { gap: /[\s,;]+/ },
 ];
 
+// A column headed "#", and a spreadsheet's error values.
+const NO_COMMENT = /^"?#("?[,;\t]|N\/[AD]\b|NV\b|[A-Z/0]+[!?])/;
+
 /** Blanks the comment lines, so that line numbers stay as the user sees them. */
 export function withoutComments(text: string): string {
   // "#1" is a rank where every row starts so, and otherwise a row that was commented out.
   const hashRanks = /^#\d/m.test(text) && !/^[^#\n]*[a-z\d]\.[a-z]{2}/im.test(text);
-  return text.replace(/^(?:[ \t]*"?(?:#|\/\/ )|"?sep=).*/gm, (line) =>
-    /^"?#"?[,;\t]/.test(line) || (hashRanks && /^#\d/.test(line)) ? line : '',
+  return text.replace(/^(?:[ \t]*"?(?:#|\/\/ )|"?sep=|```).*/gm, (line) =>
+    NO_COMMENT.test(line) || (hashRanks && /^#\d/.test(line)) ? line : '',
   );
 }
 
 const tidy = (cell: string): string => (cell.includes('#') ? cell.replace(/\s#(?!\d).*/, '') : cell).trim();
 // The rule under a Markdown header is as empty as a row of bare separators.
-const isEmpty = (cell: string): boolean => cell === '' || /^([\s,;"|]+|[:+-]*---[:+-]*|={3,})$/.test(cell);
+const isEmpty = (cell: string): boolean => cell === '' || /^([\s,;"|]+|[:+=-]+)$/.test(cell);
 
 /** Calls `visit` for each row that holds anything. Returns the line of an unclosed quote, if there is one. */
 export function eachRow(text: string, dialect: Dialect, visit: (row: Row) => void): number | undefined {

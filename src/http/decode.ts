@@ -64,7 +64,7 @@ export async function decodeLayers(wire: Buffer, contentEncoding: string, maxByt
 
 /** Walks the blocks of the first frame (RFC 8878, section 3.1.1) to see that the last one is all there. */
 function isWholeZstd(bytes: Buffer): boolean {
-  const flags = bytes.readUInt8(4);
+  const flags = bytes[4] ?? 0;
   const singleSegment = (flags >> 5) & 1;
   const sizeBytes = flags >> 6 === 0 ? singleSegment : 1 << (flags >> 6);
   let at = 6 - singleSegment + ((1 << (flags & 3)) >> 1) + sizeBytes;

@@ -4,7 +4,7 @@ import type { Dated } from '../../analysis/point.js';
 import type { Series } from '../../analysis/series.js';
 import { clipped } from '../../text.js';
 import { type Markup, markup } from '../markup.js';
-import { dot, MAX_LINES, type Pen, widthOf } from './marks.js';
+import { dot, INK_PEN, MAX_LINES, type Pen, widthOf } from './marks.js';
 
 const DAY_MS = 86_400_000;
 /** A weekly job may run a day or two late. Any longer, and a week was missed. */
@@ -101,7 +101,8 @@ export function trace(points: readonly Plotted[], pen: Pen, { x, isNarrow, step 
       isLive || isFaint
         ? markup`stroke-width="1.3" stroke-dasharray="3 2"`
         : markup`stroke-width="${isNarrow ? 1.6 : 2.3}"`;
-    const dots = own.map(({ date, y }) => y !== null && dot(pen, x(date), y, size, isLive));
+    // Weeks stand too close together for shapes to be told apart, so live points are all rings.
+    const dots = own.map(({ date, y }) => y !== null && dot(isLive ? INK_PEN : pen, x(date), y, size, isLive));
     return markup`<g data-source="${source}"><path class="trace" d="${path}" fill="none" stroke="currentColor" stroke-linejoin="round" ${stroke}/>${dots}</g>`;
   });
   return markup`<g ${pen.attributes}>${sources}</g>`;

@@ -127,10 +127,12 @@ function endLabels(series: Series, latest: CoveragePoint, frame: Frame, isBare: 
   const places = spread(
     ends.map(({ y }) => y),
     fontSize + 4,
-    top + 4,
+    top + 4 + fontSize,
     rate(0) - 6,
   );
-  return markup`${ends.map(({ token, disallowed, observed, pen, y }, i) => {
+  const when = `${latest.source === 'live' ? 'Live, ' : ''}${shortDate(latest.date)}`;
+  const heading = !isBare && text(when, x + 31, (places[0] ?? top) - fontSize, { size: 12, muted: true, halo: true });
+  return markup`${heading}${ends.map(({ token, disallowed, observed, pen, y }, i) => {
     const place = places[i] ?? y;
     const figure = `${percent(disallowed ?? 0, observed)}${latest.provisional ? '†' : ''}`;
     const label = isBare ? labelOf(token) : markup`<tspan font-weight="bold">${labelOf(token)}</tspan> ${figure}`;

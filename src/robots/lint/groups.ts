@@ -61,7 +61,7 @@ const boundaries: Lint = function* ({ groups, lines, rawLines }) {
     const isDoubleSpaced = rawLines[last.line]?.trim() === '';
     for (const [i, agent] of agents.entries()) {
       const next = agents[i + 1];
-      if (!next) break;
+      if (!next || next.value === agent.value) continue;
       const joins = `${quoted(agent.value)} joins the group of ${quoted(next.value)} on line ${next.line} and takes its rules`;
       const between = rawLines.slice(agent.line, next.line - 1).map((line) => line.trim());
       const delay = between.findIndex((line) => /^crawl-delay/i.test(line));

@@ -60,7 +60,7 @@ const agents: Lint = function* ({ groups, known, robots }) {
     const lost = tokens.filter(
       (token) => words.has(token.toLowerCase()) && !names(agent, token) && !isNamed.has(token),
     );
-    const isList = /^[\w*.-]+ ?[,;|] ?[\w*]/.test(value) || /\s(user-agent|(dis)?allow):/i.test(value);
+    const isList = /^[\w*.-]+ ?[,;|] ?(?!https?:)[\w*]/.test(value) || /\s(user-agent|(dis)?allow):/i.test(value);
     if (lost.length === 0 && !isList) continue;
     const loss = lost.length > 0 ? `, so ${listed(lost)} ${lost.length > 1 ? 'are' : 'is'} not named` : '';
     yield {

@@ -36,7 +36,10 @@ const badRequest = (message: string): HTTPException => new HTTPException(400, { 
 /** From the query, then from a JSON or form body. Any other body is the file itself. */
 async function requestOf({ req }: Context): Promise<Request> {
   const type = req.method === 'POST' ? (req.header('content-type') ?? 'text/plain') : '';
-  const isForm = /form-(data|urlencoded)/i.test(type);
+  // curl calls whatever it sends a form, unless it is told otherwise.
+  const isForm =
+    /form-data/i.test(type) ||
+    (/urlencoded/i.test(type) && /^(\w+=|$)/.test(Buffer.from(await req.arrayBuffer()).toString('latin1', 0, 20)));
   const fields: Promise<unknown> | undefined = /json/i.test(type) ? req.json() : isForm ? req.parseBody() : undefined;
   const given = await fields?.catch(() => Promise.reject(badRequest('The body is not what its Content-Type says.')));
   const { data, error } = Request.safeParse({ ...req.query(), ...(typeof given === 'object' && given) });

@@ -1,0 +1,128 @@
+import { describe, expect, test } from 'vitest';
+import { CRAWLERS, checkRobots, summarize } from '../../src/index.js';
+import { historyOf } from '../../src/site/history.js';
+import { targetOf } from '../../src/site/target.js';
+import { listen } from '../support/server.js';
+import { at, blocking, liveSite, OPEN, PAGE, site, world } from '../support/study.js';
+
+const FAST = { cdxRate: 1e9, replayRate: 1e9, backoffSeconds: 0.002 };
+
+test('each token gets its verdict, its line and the reason for its group', async () => {
+  const check = await checkRobots(Buffer.from(blocking('GPTBot')), { tokens: ['oai-searchbot', 'gptbot'] });
+  expect(check.verdicts).toEqual([
+    {
+      token: 'GPTBot',
+      purpose: 'training',
+      verdict: 'disallowed',
+      group: 'named',
+      rule: { line: 2, text: 'Disallow: /' },
+      why: 'a group names it',
+    },
+    {
+      token: 'OAI-SearchBot',
+      purpose: 'search',
+      verdict: 'not-disallowed',
+      group: 'wildcard',
+      rule: null,
+      why: '* applies because no group names it; no rule matches',
+    },
+  ]);
+  expect(summarize(check)).toMatchObject({
+    training: { disallowed: ['GPTBot'], sentence: 'Training: / is disallowed for GPTBot.' },
+    discovery: { disallowed: [], sentence: 'Discovery: / is not disallowed for OAI-SearchBot.' },
+  });
+});
+
+test('a typed path is asked about as a crawler would send it', async () => {
+  const check = await checkRobots(Buffer.from('User-agent: *\nDisallow: /café'), { path: '/café menu#top' });
+  expect([check.path, check.verdicts[0].verdict]).toEqual(['/caf%C3%A9%20menu', 'disallowed']);
+});
+
+test.each([
+  ['client-error', (response) => response.writeHead(404).end(), /no rule to obey.*grants nothing/],
+  ['server-error', (response) => response.writeHead(503).end(), /whole site as disallowed/],
+  ['html', (response) => response.end(PAGE), /web page.*grants nothing/],
+  ['unreachable', () => {}, /timed out.*whole site as disallowed/],
+])('%s says what a crawler would do, and is no permission', async (status, answer, explanation) => {
+  const { url } = await listen((_, response) => answer(response));
+  const check = await checkRobots(url, { allowPrivate: true, timeoutSeconds: status === 'unreachable' ? 0.1 : 10 });
+  expect(check).toMatchObject({ status, explanation: expect.stringMatching(explanation) });
+  expect(new Set(check.verdicts.map(({ verdict }) => verdict))).toEqual(new Set(['unknown']));
+  expect(summarize(check).training.sentence).toContain('unknown');
+});
+
+test('a private address is refused before any request', async () => {
+  const { url, requests } = await listen((_, response) => response.end(OPEN));
+  await expect(checkRobots(url)).rejects.toMatchObject({ hint: expect.stringContaining('--allow-private') });
+  expect(requests).toEqual([]);
+});
+
+test('a typed www is tried first', async () => {
+  const made = liveSite(site('a.example'), (host) => ({
+    status: 200,
+    body: host.startsWith('www.') ? blocking('GPTBot') : OPEN,
+  }));
+  const { server } = await world([made]);
+  const verdictAt = async (name) => (await checkRobots(name, { proxy: server.url })).verdicts[0].verdict;
+  expect([await verdictAt('a.example'), await verdictAt('WWW.a.example')]).toEqual(['not-disallowed', 'disallowed']);
+});
+
+test.each(['robots.txt', 'not a site', 'ftp://a.example', '/etc/hosts', ''])('%j is not taken for a site', (typed) => {
+  expect(() => targetOf(typed)).toThrow('is not a site');
+});
+
+describe('from the archive', () => {
+  const made = site(
+    'a.example',
+    { time: at('2024-01-02'), body: OPEN },
+    { time: at('2024-02-01'), body: PAGE },
+    { time: at('2024-03-03'), body: `${blocking('GPTBot')}# \x1b[2J\n` },
+    { time: at('2024-04-01'), body: blocking('GPTBot') },
+  );
+
+  test('a date gives the nearest capture, with a link', async () => {
+    const { server } = await world([made]);
+    expect(await checkRobots('a.example', { ...FAST, archiveUrl: server.url, at: '2024-03-01' })).toMatchObject({
+      status: 'observed',
+      captured: '2024-03-03T00:00:00Z',
+      link: `${server.url}/web/20240303000000/https://a.example/robots.txt`,
+    });
+  });
+
+  test('a history names the captures around each change of verdict, across a gap', async () => {
+    const { server } = await world([made]);
+    const { dates, changes } = await historyOf('a.example', {
+      ...FAST,
+      archiveUrl: server.url,
+      from: '2024-01-01',
+      to: '2024-05-01',
+    });
+    expect(dates.map(({ verdicts }) => verdicts.GPTBot)).toEqual([
+      'not-disallowed',
+      'unknown',
+      'disallowed',
+      'disallowed',
+      'unknown',
+    ]);
+    expect(changes).toMatchObject([
+      {
+        before: { captured: '2024-01-02T00:00:00Z' },
+        after: { captured: '2024-03-03T00:00:00Z' },
+        tokens: [{ token: 'GPTBot' }],
+      },
+    ]);
+    expect(changes[0].diff).toContain('+User-agent: GPTBot\n');
+    expect(changes[0].diff).not.toContain('\x1b');
+  });
+});
+
+test('the registry gives a launch only where one is known, and a source for every token', () => {
+  expect(CRAWLERS.filter(({ launched }) => launched).map(({ token }) => token)).toEqual([
+    'GPTBot',
+    'Google-Extended',
+    'OAI-SearchBot',
+    'ChatGPT-User',
+    '__usage_ai-training',
+  ]);
+  expect(CRAWLERS.filter(({ source, readIn }) => !source || !readIn)).toEqual([]);
+});

@@ -1,0 +1,100 @@
+import { request } from 'undici';
+import { expect, onTestFinished, test } from 'vitest';
+import { Allowance, isOurHost } from '../../src/site/web/limits.js';
+import { serveChecker } from '../../src/site/web/serve.js';
+import { listen } from '../support/server.js';
+import { blocking } from '../support/study.js';
+
+async function checker(options = {}) {
+  const { url, close } = await serveChecker({ port: 0, ...options });
+  onTestFinished(close);
+  return async (path, init) => {
+    const { statusCode, headers, body } = await request(url + path, init);
+    return { status: statusCode, headers, text: await body.text() };
+  };
+}
+const post = (body, type) => ({ method: 'POST', body, headers: { 'content-type': type } });
+
+test.each([
+  post(blocking('GPTBot'), 'text/plain'),
+  post(JSON.stringify({ robots: blocking('GPTBot') }), 'application/json'),
+  post(String(new URLSearchParams({ robots: blocking('GPTBot') })), 'application/x-www-form-urlencoded'),
+  // What curl --data-binary sends unless told otherwise.
+  post(blocking('GPTBot'), 'application/x-www-form-urlencoded'),
+])('the API checks a file sent as $headers.content-type', async (init) => {
+  const { text, headers } = await (await checker())('/api/check?tokens=GPTBot,CCBot', init);
+  expect(JSON.parse(text).summary.training).toMatchObject({ disallowed: ['GPTBot'], notDisallowed: ['CCBot'] });
+  expect(headers['access-control-allow-origin']).toBeUndefined();
+});
+
+test('a site is fetched only past the address guard', async () => {
+  const { url, requests } = await listen((_, response) => response.end(blocking('GPTBot')));
+  const path = `/api/check?site=${encodeURIComponent(url)}&allowPrivate=true`;
+  expect([(await (await checker())(path)).status, requests]).toEqual([400, []]);
+  expect(JSON.parse((await (await checker({ allowPrivate: true }))(path)).text).verdicts[0].verdict).toBe('disallowed');
+});
+
+test('the registry is open to any origin, as JSON and CSV', async () => {
+  const ask = await checker();
+  const replies = await Promise.all(
+    ['/api/crawlers', '/api/crawlers.csv', '/api/crawlers?format=csv'].map((path) => ask(path)),
+  );
+  expect(replies.map(({ headers }) => headers['access-control-allow-origin'])).toEqual(['*', '*', '*']);
+  expect(replies.map(({ text }) => text.slice(0, 9))).toEqual(['[{"docume', 'token,ope', 'token,ope']);
+});
+
+test('a foreign Host is refused', async () => {
+  expect((await (await checker())('/', { headers: { host: 'rebound.example' } })).status).toBe(403);
+  const hosts = [
+    'localhost:1',
+    '[::1]:1',
+    '127.0.0.1',
+    'Ours.example',
+    'localhost.a.example',
+    'a@localhost',
+    undefined,
+  ];
+  expect(hosts.map((host) => isOurHost(host, ['ours.example']))).toEqual([true, true, true, true, false, false, false]);
+});
+
+test('bad requests get their reason', async () => {
+  const ask = await checker();
+  const replies = [
+    await ask('/api/check'),
+    await ask('/api/check', post('{', 'application/json')),
+    await ask('/api/check?path=x', post('#', 'text/plain')),
+  ];
+  expect(replies.map(({ status, text }) => [status, JSON.parse(text).error])).toEqual([
+    [400, expect.stringContaining('Give a site')],
+    [400, expect.stringContaining('Content-Type')],
+    [400, expect.stringContaining('path must start with /')],
+  ]);
+});
+
+test('2 MB are taken and one byte more is not', async () => {
+  const ask = await checker();
+  expect((await ask('/api/check', post('#\n'.repeat(1_000_000), 'text/plain'))).status).toBe(200);
+  // The refusal comes on the declared length, and can close the connection before the body is all sent.
+  const refused = await ask('/api/check', post('#'.repeat(2_000_001), 'text/plain')).catch(({ code }) => ({
+    status: code,
+  }));
+  expect([413, 'EPIPE', 'ECONNRESET']).toContain(refused.status);
+});
+
+test('a client gets 60 checks a minute', async () => {
+  const ask = await checker();
+  const statuses = [];
+  for (let i = 0; i < 61; i++) statuses.push((await ask('/api/check', post('#', 'text/plain'))).status);
+  expect(statuses.slice(59)).toEqual([200, 429]);
+});
+
+test('the allowance renews, and eight sites are fetched at once', async () => {
+  let now = 0;
+  const allowance = new Allowance(() => now);
+  for (let i = 0; i < 60; i++) allowance.spend('a');
+  expect(() => allowance.spend('b')).not.toThrow();
+  now = 60_000;
+  expect(() => allowance.spend('a')).not.toThrow();
+  const fetches = await Promise.allSettled(Array.from({ length: 9 }, () => allowance.fetching(async () => {})));
+  expect(fetches.map(({ status }) => status).slice(7)).toEqual(['fulfilled', 'rejected']);
+});
