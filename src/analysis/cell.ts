@@ -109,14 +109,15 @@ export function archiveCell(evidence: ArchiveEvidence | undefined, context: Cont
   // A body that only the census method rejects is the site's real file, and no fill can better it.
   if (isObserved(standard) || context.readings.get(standard.sha256 ?? '')?.usable) return standard;
 
+  let awaitsFill = false;
   for (const fill of context.settings.fill) {
     const attempts = evidence.fills?.[fill]?.attempts;
     const found = attempts ? byAttempts(attempts, context) : fillApplies(fill, listing) ? 'open' : undefined;
-    if (found === 'open') return { ...standard, awaitsFill: true };
-    if (found && isObserved(found)) return { ...found, fill };
-    if (context.readings.get(found?.sha256 ?? '')?.usable) break;
+    if (found === 'open') awaitsFill = true;
+    else if (found && isObserved(found)) return { ...found, fill };
+    else if (context.readings.get(found?.sha256 ?? '')?.usable) break;
   }
-  return standard;
+  return awaitsFill ? { ...standard, awaitsFill } : standard;
 }
 
 const REFUSED_REDIRECTS = new Set(['too-many-redirects', 'private-address', 'scheme']);

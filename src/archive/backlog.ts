@@ -1,4 +1,4 @@
-import { type ArchiveEvidence, DAY, type Fill, fillApplies, type Window } from '../store/evidence.js';
+import { type ArchiveEvidence, type Attempt, DAY, type Fill, fillApplies, type Window } from '../store/evidence.js';
 import { cellKey } from '../store/store.js';
 import { batches, type Table } from '../store/table.js';
 import type { Holdings } from './holdings.js';
@@ -11,6 +11,7 @@ const SITES_PER_READ = 200;
 export interface SiteWork {
   readonly domain: string;
   readonly tasks: readonly Task[];
+  readonly hasFailed: boolean;
 }
 
 export interface Scope {
@@ -18,6 +19,8 @@ export interface Scope {
   readonly holdings: Holdings;
   readonly domains: readonly string[];
   readonly windows: readonly Window[];
+  /** Gaps that were listed before this time are asked about again. */
+  readonly refreshBefore: number;
 }
 
 type StepFor = (evidence: ArchiveEvidence, window: Window) => Promise<Task['step'] | undefined>;
@@ -31,39 +34,42 @@ async function workIn({ table, domains, windows }: Scope, stepFor: StepFor): Pro
     );
     for (const [i, domain] of batch.entries()) {
       const tasks: Task[] = [];
-      let failedAt = 0;
+      let failedAt = -1;
       for (const [j, window] of windows.entries()) {
         const evidence = held[i * windows.length + j] ?? {};
         const step = await stepFor(evidence, window);
         if (step) tasks.push({ window, step });
-        failedAt = Math.max(failedAt, evidence.failure?.at ?? 0);
+        failedAt = Math.max(failedAt, evidence.failure?.at ?? -1);
       }
-      if (tasks.length > 0) sites.push({ domain, tasks, failedAt });
+      if (tasks.length > 0) sites.push({ domain, tasks, failedAt, hasFailed: failedAt >= 0 });
     }
   }
-  // Sites that failed go last, the longest ago first, so that a few broken ones cannot stop every run at its start.
+  // The longest ago first, so that every failed site gets its turn even if each run gives up after a few.
   return sites.sort((a, b) => a.failedAt - b.failedAt);
 }
 
-export function standardBacklog(scope: Scope, refresh: boolean): Promise<SiteWork[]> {
+async function stepAfter(attempts: readonly Attempt[], listedAt: number, scope: Scope): ReturnType<StepFor> {
+  const standing = await scope.holdings.standing(attempts);
+  return standing === 'open' ? 'replay' : standing === 'gap' && listedAt < scope.refreshBefore ? 'refresh' : undefined;
+}
+
+export function standardBacklog(scope: Scope): Promise<SiteWork[]> {
   return workIn(scope, async ({ listing }) => {
     if (!listing) return 'list';
-    const standing = await scope.holdings.standing(listing.candidates);
-    return standing === 'open' ? 'replay' : standing === 'gap' && refresh ? 'refresh' : undefined;
+    return stepAfter(listing.candidates, listing.listedAt, scope);
   });
 }
 
 /** The gaps that `fill` is to be asked about: those that the `earlier` fills have been asked about, in vain. */
-export function fillBacklog(scope: Scope, fill: Fill, earlier: readonly Fill[], refresh: boolean): Promise<SiteWork[]> {
+export function fillBacklog(scope: Scope, fill: Fill, earlier: readonly Fill[]): Promise<SiteWork[]> {
   const { holdings } = scope;
   return workIn(scope, async ({ listing, fills }) => {
     if (!listing || (await holdings.standing(listing.candidates)) !== 'gap') return undefined;
     for (const other of earlier)
       if ((await holdings.standing(fills?.[other]?.attempts ?? [])) === 'observed') return undefined;
-    const attempts = fills?.[fill]?.attempts;
-    if (!attempts) return fillApplies(fill, listing) ? 'list' : undefined;
-    const standing = await holdings.standing(attempts);
-    return standing === 'open' ? 'replay' : standing === 'gap' && refresh ? 'refresh' : undefined;
+    const found = fills?.[fill];
+    if (found) return stepAfter(found.attempts, found.listedAt, scope);
+    return fillApplies(fill, listing) ? 'list' : undefined;
   });
 }
 

@@ -26,6 +26,15 @@ export const CANDIDATES: Wish = { perSide: 1, accepts: (status) => status === 20
 
 // A busy site can have thousands of revisits of one record that the archive has lost.
 const MAX_UNPLAYABLE_REVISITS = 3;
+const MAX_AMBIGUOUS_REVISITS = 20;
+
+/** An empty body has one digest whether it was a 200, a 301 or a 503. Then each revisit has to speak for itself. */
+export const isAmbiguous = (statuses: readonly number[]): boolean =>
+  new Set(statuses.map((status) => (status >= 300 && status < 400 ? 300 : status))).size > 1;
+
+/** How many fruitless replays one URL and digest get on one side. If it was never a 200, only the nearest matters. */
+const replayAllowance = (statuses: readonly number[]): number =>
+  !isAmbiguous(statuses) ? MAX_UNPLAYABLE_REVISITS : statuses.includes(200) ? MAX_AMBIGUOUS_REVISITS : 1;
 
 /** The choice that a complete listing would give, or the sides on which the timeline does not yet reach far enough. */
 export async function choose(
@@ -40,15 +49,16 @@ export async function choose(
   for (const side of SIDES) {
     const need = { window, side };
     const found = new Map<string, Capture>();
-    const unplayable = new Map<string, number>();
+    const replays = new Map<string, number>();
     let other: Capture | undefined;
     for (const capture of timeline.nearest(need)) {
       if (found.size === wish.perSide) break;
       let { status } = capture;
       if (status === undefined) {
-        const misses = unplayable.get(contentKey(capture)) ?? 0;
-        if (misses < MAX_UNPLAYABLE_REVISITS) status = await statusOf(capture);
-        if (status === undefined) unplayable.set(contentKey(capture), misses + 1);
+        const [misses, listed] = [replays.get(contentKey(capture)) ?? 0, timeline.statusesLike(capture)];
+        if (misses < replayAllowance(listed)) status = await statusOf(capture);
+        if (status === undefined || (status !== 200 && isAmbiguous(listed)))
+          replays.set(contentKey(capture), misses + 1);
       }
       if (status !== 200) other ??= { ...capture, status };
       if (status === undefined || !wish.accepts(status, capture) || found.has(wish.key(capture))) continue;

@@ -1,19 +1,14 @@
-import { HttpClient } from '../http/client.js';
-import { Crew } from '../http/crew.js';
-import { type GaveUp, Service, type ServiceOptions } from '../http/service.js';
-import type { Control, Progress } from '../progress.js';
-import type { Window } from '../store/evidence.js';
+import type { GaveUp } from '../http/service.js';
+import type { Control } from '../progress.js';
+import { DAY, type Fill, type Window } from '../store/evidence.js';
 import type { Store } from '../store/store.js';
-import { isInternetArchive } from './address.js';
 import { countEarlyGaps, fillBacklog, type Scope, type SiteWork, standardBacklog } from './backlog.js';
-import { CommonCrawl, isThrottle as isCommonCrawlThrottle } from './commoncrawl.js';
+import { connect } from './connection.js';
 import { collectFill } from './filling.js';
-import { Holdings } from './holdings.js';
+import { type Collection, Holdings } from './holdings.js';
 import type { ArchiveSettings } from './options.js';
-import { isThrottle } from './replies.js';
 import { collectStandard, type Shelf } from './standard.js';
-import { type Collection, Visit } from './visit.js';
-import { Wayback } from './wayback.js';
+import { Visit } from './visit.js';
 
 export interface CollectResult {
   /** Cells that the archive did not answer for. The next run asks again. */
@@ -38,17 +33,17 @@ export interface Job {
 }
 
 const NOTE_INTERVAL_MS = 250;
+/** A refresh that was stopped longer ago than this begins anew. */
+const REFRESH_LIFE = 7 * DAY;
 
-export async function scopeOf({ store, domains, windows, shelf, settings }: Job): Promise<Scope> {
+export async function scopeOf({ store, domains, windows, shelf, settings, now }: Job): Promise<Scope> {
   await store.demandWhole();
   await store.demandOrigin('archiveUrl', settings.archiveUrl);
   if (settings.fill.includes('commoncrawl')) await store.demandOrigin('commonCrawlUrl', settings.commoncrawlIndexUrl);
-  return {
-    table: shelf === 'series' ? store.cells : store.validationCells,
-    holdings: new Holdings(store),
-    domains,
-    windows,
-  };
+  const began = await store.refreshes.get(shelf, 'skip');
+  const resumed = began !== undefined && now - began < REFRESH_LIFE ? began : Number.POSITIVE_INFINITY;
+  const table = shelf === 'series' ? store.cells : store.validationCells;
+  return { table, holdings: new Holdings(store), domains, windows, refreshBefore: settings.refresh ? resumed : 0 };
 }
 
 /** Asks the archives for whatever the store lacks: first by the standard method, then by each fill in turn. */
@@ -56,83 +51,65 @@ export async function collectArchive(job: Job, { signal, onProgress }: Control =
   const { store, settings, now } = job;
   const scope = await scopeOf(job);
   const collection: Collection = { store, holdings: scope.holdings, now };
-  const crew = new Crew(settings.concurrency, signal);
-  const { contact, proxy, archiveUrl } = settings;
-  const client = new HttpClient({
-    timeoutMs: settings.timeoutSeconds * 1000,
-    keepAlive: settings.concurrency,
-    contact,
-    proxy,
-  });
-  // A cache belongs to an archive from its first answer, so that a mistyped address does not claim it.
-  const serviceOf = (name: string, throttle: ServiceOptions['isThrottle'], onAnswer: () => Promise<void>): Service =>
-    new Service({
-      name,
-      client,
-      backoffMs: settings.backoffSeconds * 1000,
-      signal: crew.signal,
-      isThrottle: throttle,
-      onFirstAnswer: onAnswer,
-    });
-
-  const index = { name: 'index', perMinute: settings.cdxRate };
-  const replay = { name: 'replay', perMinute: settings.replayRate };
-  const name = isInternetArchive(archiveUrl) ? 'the Wayback Machine' : 'the archive';
-  const archive = serviceOf(name, isThrottle, () => store.updateOrigin({ archiveUrl }));
-  const wayback = new Wayback(archiveUrl, archive, index, replay);
-
-  const { commoncrawlIndexUrl: indexUrl, commoncrawlDataUrl: dataUrl } = settings;
-  const lane = { name: 'any', perMinute: settings.commoncrawlRate };
-  const crawls = serviceOf('Common Crawl', isCommonCrawlThrottle, () =>
-    store.updateOrigin({ commonCrawlUrl: indexUrl }),
-  );
-  const commonCrawl = new CommonCrawl({ indexUrl, dataUrl, service: crawls, lane, store, now });
-
+  const { crew, wayback, commonCrawl, requests, close } = connect(store, settings, now, signal);
+  const failedSites = new Set<string>();
   let failed = 0;
   let lastFailure: string | undefined;
-  async function work(
-    step: Progress['step'],
-    sites: readonly SiteWork[],
-    collect: (site: SiteWork) => Promise<GaveUp[]>,
-  ): Promise<void> {
-    if (sites.length === 0) return;
+
+  async function work(step: 'archive' | Fill, sites: readonly SiteWork[], tells = true): Promise<void> {
+    const { service, source } = step === 'commoncrawl' ? commonCrawl : wayback;
     let done = 0;
-    const service = step === 'commoncrawl' ? crawls : archive;
-    const tell = (): void => onProgress?.({ step, done, total: sites.length, note: service.note });
+    const tell = (): unknown =>
+      tells && sites.length > 0 && onProgress?.({ step, done, total: sites.length, note: service.note });
+    async function visit(site: SiteWork): Promise<void> {
+      const failures: GaveUp[] =
+        step === 'archive'
+          ? await collectStandard(
+              new Visit(site.domain, source, collection),
+              site.tasks,
+              { table: scope.table, name: job.shelf },
+              collection,
+            )
+          : await collectFill(step, site, source, collection);
+      if (failures.length > 0) failedSites.add(site.domain);
+      failed += failures.length;
+      lastFailure = failures.find(({ how }) => how !== 'spared')?.message ?? lastFailure;
+      done++;
+      tell();
+    }
     const ticker = setInterval(tell, NOTE_INTERVAL_MS);
     try {
       tell();
-      await crew.each(sites, async (site) => {
-        const failures = await collect(site);
-        failed += failures.length;
-        lastFailure = failures.find(({ how }) => how !== 'spared')?.message ?? lastFailure;
-        done++;
-        tell();
-      });
+      // Only new ground can show an outage. Sites that failed before may simply be broken, and must not hold up
+      // the report for ever. Nor must a fill, without which every cell still has its standard result.
+      const isNew = ({ hasFailed }: SiteWork): boolean => step === 'archive' && !hasFailed;
+      service.onLongFailure('stop');
+      await crew.each(sites.filter(isNew), visit);
+      service.onLongFailure('spare');
+      await crew.each(
+        sites.filter((site) => !isNew(site)),
+        visit,
+      );
     } finally {
       clearInterval(ticker);
     }
   }
 
   try {
-    const shelf = { table: scope.table, name: job.shelf };
-    await work('archive', await standardBacklog(scope, settings.refresh), ({ domain, tasks }) =>
-      collectStandard(new Visit(domain, wayback, collection), tasks, shelf, collection),
+    if (scope.refreshBefore === Number.POSITIVE_INFINITY) await store.refreshes.put(job.shelf, now);
+    await work('archive', await standardBacklog(scope));
+    // A body that came later may serve a capture that could not be played, and no cell may depend on the order.
+    const served = await standardBacklog({ ...scope, refreshBefore: 0 });
+    await work(
+      'archive',
+      served.filter(({ domain }) => !failedSites.has(domain)),
+      false,
     );
-    for (const [i, fill] of settings.fill.entries()) {
-      const sites = await fillBacklog(scope, fill, settings.fill.slice(0, i), settings.refresh);
-      await work(fill, sites, (site) =>
-        collectFill(fill, site, fill === 'commoncrawl' ? commonCrawl : wayback, collection),
-      );
-    }
+    for (const [i, fill] of settings.fill.entries())
+      await work(fill, await fillBacklog(scope, fill, settings.fill.slice(0, i)));
+    if (settings.refresh && failed === 0) await store.refreshes.delete(job.shelf);
   } finally {
-    crew.dismiss();
-    await client.close();
+    await close();
   }
-  const requests = {
-    queries: archive.requests(index),
-    replays: archive.requests(replay),
-    commoncrawlRequests: crawls.requests(lane),
-  };
-  return { failed, lastFailure, ...requests, earlyGaps: await countEarlyGaps(scope) };
+  return { failed, lastFailure, ...requests(), earlyGaps: await countEarlyGaps(scope) };
 }

@@ -90,7 +90,7 @@ export class CommonCrawl implements Source {
       // A server that ignored the range would send the whole file, so only a 206 is read.
       const options = { maxBytes: length + 1, headers, wantsBody: ({ status }: Head) => status === 206 };
       const reply = await this.#get(`${dataUrl}/${filename}`, options);
-      if (reply.status === 404) return { kind: 'unplayable', cause: 'not-served' };
+      // Crawls are never taken down, so even a 404 is trouble with the host, and no fact.
       if (reply.status !== 206) throw troubleWith(reply);
       if (reply.body.length !== length) throw new Trouble('a cut reply');
       return readRecord(reply.body, capture);

@@ -3,8 +3,9 @@ import type { ArchiveEvidence, Fill, FillEvidence, Window } from '../store/evide
 import { cellKey } from '../store/store.js';
 import type { SiteWork } from './backlog.js';
 import { finderFor } from './fills.js';
+import type { Collection } from './holdings.js';
 import type { Source } from './source.js';
-import { type Collection, Visit } from './visit.js';
+import { Visit } from './visit.js';
 
 /** Gives one site's gaps one fill's chance, and stores what came of it, fruitless or not. Returns the failures. */
 export async function collectFill(
@@ -36,7 +37,7 @@ export async function collectFill(
   );
   for await (const [window, found] of finderFor(fill, source, collection)(visitTo(domain), unlisted)) {
     if (found instanceof GaveUp) failures.push(found);
-    else await save(window, found);
+    else await save(window, { listedAt: collection.now, ...found });
   }
   for (const { window } of tasks) {
     const found = gaps.get(window)?.fills?.[fill];

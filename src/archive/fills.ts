@@ -2,8 +2,9 @@ import { GaveUp } from '../http/service.js';
 import type { ArchiveEvidence, Attempt, Capture, Fill, FillEvidence, Window } from '../store/evidence.js';
 import { canonical, robotsHost } from './address.js';
 import { bodyKey, CANDIDATES, distinct, type Wish } from './choice.js';
+import type { Collection } from './holdings.js';
 import type { Source } from './source.js';
-import { type Collection, onlyGaveUp, Visit } from './visit.js';
+import { onlyGaveUp, Visit } from './visit.js';
 
 const DEEPER_CAPTURES = 3;
 /** RFC 9309, section 2.3.1.2. */
@@ -13,7 +14,7 @@ const MAX_HOPS = 5;
 export type Gaps = ReadonlyMap<Window, ArchiveEvidence>;
 
 /** Finds the captures that a fill offers for each gap. Its caller tries them like any candidates. */
-export type Finder = (visit: Visit, gaps: Gaps) => AsyncGenerator<[Window, FillEvidence | GaveUp]>;
+export type Finder = (visit: Visit, gaps: Gaps) => AsyncGenerator<[Window, Omit<FillEvidence, 'listedAt'> | GaveUp]>;
 
 async function* listAs(
   visit: Visit,

@@ -23,10 +23,10 @@ const cellsIn = (sites: readonly SiteWork[]): number => sites.reduce((sum, { tas
 
 /** What a collection has left to do. It makes no request and writes nothing. */
 export async function forecast(job: Job): Promise<Forecast> {
-  const { fill, refresh, cdxRate, replayRate, commoncrawlRate, concurrency } = job.settings;
+  const { fill, cdxRate, replayRate, commoncrawlRate, concurrency } = job.settings;
   const scope = await scopeOf(job);
-  const standard = await standardBacklog(scope, refresh);
-  const fills = await Promise.all(fill.map((name, i) => fillBacklog(scope, name, fill.slice(0, i), refresh)));
+  const standard = await standardBacklog(scope);
+  const fills = await Promise.all(fill.map((name, i) => fillBacklog(scope, name, fill.slice(0, i))));
   const wayback = [...standard, ...fills.flatMap((sites, i) => (fill[i] === 'commoncrawl' ? [] : sites))];
   const toList = wayback.filter(({ tasks }) => tasks.some(({ step }) => step !== 'replay')).length;
   const crawlCells = cellsIn(fills[fill.indexOf('commoncrawl')] ?? []);

@@ -10,6 +10,13 @@ type BodyOutcome = Extract<Outcome, { kind: 'body' }>;
 /** Whether a list of attempts has given a usable body, has given none, or still has one to try. */
 export type Standing = 'observed' | 'gap' | 'open';
 
+/** What a collection works with. `now` is when it began. */
+export interface Collection {
+  readonly store: Store;
+  readonly holdings: Holdings;
+  readonly now: number;
+}
+
 /** The bodies that we already have, so that equal digests are one download across dates, sites and archives. */
 export class Holdings {
   readonly #store: Store;
@@ -29,8 +36,12 @@ export class Holdings {
     return this.#usable.get(sha256);
   }
 
-  async standingOf({ outcome }: Attempt): Promise<Standing> {
+  async standingOf({ outcome, digest }: Attempt): Promise<Standing> {
     if (!outcome || (outcome.kind === 'unplayable' && outcome.cause === 'zstd' && HAS_ZSTD)) return 'open';
+    if (outcome.kind === 'unplayable' && digest) {
+      const held = await this.#store.digests.get(digest, 'skip');
+      if (held && (await this.isUsable(held.sha256)) !== undefined) return 'open';
+    }
     const usable = outcome.kind === 'body' && (await this.isUsable(outcome.sha256));
     return usable === undefined ? 'open' : usable ? 'observed' : 'gap';
   }

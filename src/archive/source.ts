@@ -1,5 +1,7 @@
 import type { Reply } from '../http/client.js';
 import type { Capture, Outcome, Place } from '../store/evidence.js';
+import { canonical } from './address.js';
+import { matchesDigest } from './digest.js';
 import type { Need, Timeline } from './timeline.js';
 
 export interface Served {
@@ -14,6 +16,11 @@ export interface Served {
 }
 
 export type Fetched = Served | Exclude<Outcome, { kind: 'body' }>;
+
+/** Whether what came is the capture that was asked for. Within one second, replay may pick another URL's. */
+export const isSame = (capture: Capture, { place, content }: Served): boolean =>
+  place.time === capture.time &&
+  (canonical(place.url) === canonical(capture.url) || matchesDigest(content.layers, capture.digest));
 
 /** Adds some of what is needed to the timeline, with as few requests as it can. */
 export type Lister = (needs: readonly Need[]) => Promise<'listed' | 'excluded'>;

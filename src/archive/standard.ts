@@ -3,7 +3,8 @@ import type { ArchiveEvidence, Listing, Window } from '../store/evidence.js';
 import { cellKey } from '../store/store.js';
 import type { Table } from '../store/table.js';
 import { CANDIDATES } from './choice.js';
-import type { Collection, Visit } from './visit.js';
+import type { Collection } from './holdings.js';
+import type { Visit } from './visit.js';
 
 /** A cell that needs work: to be listed, to have its candidates tried, or, being a gap, to be listed again. */
 export interface Task {
@@ -70,7 +71,17 @@ export async function collectStandard(
       save(window, { ...listing, candidates: attempts }, gaveUp),
     );
     if (cell.step === 'refresh' && failures.length === failedBefore) {
-      await table.put(keyOf(window), { listing: { ...listing, candidates }, fills: cell.before.fills });
+      // Captures do not vanish from the past, so an index that now lists none has told us nothing.
+      const known =
+        candidates.length === 0 &&
+        !listing.nearestOther &&
+        !listing.excluded &&
+        !cell.before.listing?.excluded &&
+        cell.before.listing;
+      await table.put(keyOf(window), {
+        listing: known ? { ...known, listedAt: now } : { ...listing, candidates },
+        fills: cell.before.fills,
+      });
     }
   }
   return failures;

@@ -1,43 +1,31 @@
 import { GaveUp } from '../http/service.js';
 import { type Attempt, type Capture, DAY, type Outcome, type Place, type Window } from '../store/evidence.js';
-import type { Store } from '../store/store.js';
-import { canonical, counts } from './address.js';
+import { counts } from './address.js';
 import { type Choice, choose, type Wish } from './choice.js';
-import { matchesDigest } from './digest.js';
-import type { Holdings } from './holdings.js';
-import type { Fetched, Served, Source } from './source.js';
+import type { Collection } from './holdings.js';
+import { Revisits } from './revisits.js';
+import { type Fetched, isSame, type Source } from './source.js';
 import { within } from './spans.js';
-import { contentKey, type Need, Timeline } from './timeline.js';
-
-/** What a collection works with. `now` is when it began. */
-export interface Collection {
-  readonly store: Store;
-  readonly holdings: Holdings;
-  readonly now: number;
-}
+import { type Need, Timeline } from './timeline.js';
 
 export type Listed = Choice | 'excluded' | GaveUp;
 
 const MAX_FAILURES_IN_A_ROW = 2;
 const CHECKPOINT_LIFE = 2 * DAY;
 
-/** Whether what came is the capture that was asked for. Within one second, replay may pick another URL's. */
-const isSame = (capture: Capture, { place, content }: Served): boolean =>
-  place.time === capture.time &&
-  (canonical(place.url) === canonical(capture.url) || matchesDigest(content.layers, capture.digest));
-
 /** One site's dealings with one archive. */
 export class Visit {
   readonly domain: string;
   readonly #source: Source;
   readonly #collection: Collection;
-  readonly #revisits = new Map<string, number | undefined>();
+  readonly #revisits: Revisits;
   #failuresInARow = 0;
 
   constructor(domain: string, source: Source, collection: Collection) {
     this.domain = domain;
     this.#source = source;
     this.#collection = collection;
+    this.#revisits = new Revisits(domain, collection, (revisit) => this.#fetch(revisit, () => false));
   }
 
   /**
@@ -64,7 +52,8 @@ export class Visit {
       await store.checkpoints.put(checkpoint, timeline.checkpoint(resumed?.listedAt ?? now, [...open]));
       [unsaved, stored] = [false, true];
     };
-    const statusOf = (revisit: Capture): Promise<number | undefined> => this.#statusOf(revisit, timeline, save);
+    const statusOf = (revisit: Capture): Promise<number | undefined> =>
+      this.#revisits.statusOf(revisit, timeline.statusesLike(revisit), save);
 
     while (open.size > 0) {
       const needs: Need[] = [];
@@ -140,43 +129,6 @@ export class Visit {
     return admits(served.place) ? holdings.keepStandIn(served) : { kind: 'unplayable', cause: 'moved-away' };
   }
 
-  /** A revisit has the status of a full capture with its URL and digest, which is often a redirect. */
-  async #statusOf(
-    revisit: Capture,
-    timeline: Timeline,
-    beforeRequest: () => Promise<void>,
-  ): Promise<number | undefined> {
-    const { store, holdings } = this.#collection;
-    const listed = timeline.statusesLike(revisit);
-    // An empty body has one digest whether it was a 200 or a 301. Then each revisit has to speak for itself.
-    const isShared =
-      revisit.digest !== '' && listed.every((status) => status === listed[0] || isRedirectPair(status, listed[0]));
-    const own = `${contentKey(revisit)} ${revisit.time}`;
-    const key = isShared ? contentKey(revisit) : own;
-    if (isShared && listed[0] !== undefined) {
-      if (this.#revisits.get(key) !== listed[0]) await store.statuses.put(key, listed[0]);
-      this.#revisits.set(key, listed[0]);
-    }
-    if (this.#revisits.has(key) || this.#revisits.has(own)) return this.#revisits.get(key);
-
-    let status = await store.statuses.get(key, 'skip');
-    if (status === undefined) {
-      await beforeRequest();
-      const served = await this.#fetch(revisit, () => false).catch((error) => {
-        // Only a 200 has its body read, so only a 200 can be cut.
-        if (error instanceof GaveUp && error.how === 'always-cut') return { kind: 'unplayable', cause: 'cut' } as const;
-        throw error;
-      });
-      if (served.kind === 'served' && isSame(revisit, served)) {
-        if (served.status === 200) await holdings.keep(this.domain, revisit, served);
-        status = served.status;
-      } else if (served.kind === 'unplayable' && (served.cause === 'cut' || served.cause === 'zstd')) status = 200;
-      if (status !== undefined) await store.statuses.put(key, status);
-    }
-    this.#revisits.set(status === undefined ? own : key, status);
-    return status;
-  }
-
   /** Each failure takes a quarter of an hour of retries, so a site that keeps failing is left for the next run. */
   async #fetch(capture: Capture, admits: (place: Place) => boolean): Promise<Fetched> {
     if (this.#failuresInARow >= MAX_FAILURES_IN_A_ROW) throw new GaveUp('its other captures had just failed', 'spared');
@@ -190,8 +142,6 @@ export class Visit {
     }
   }
 }
-
-const isRedirectPair = (a: number, b = 0): boolean => Math.floor(a / 100) === 3 && Math.floor(b / 100) === 3;
 
 export function onlyGaveUp(error: unknown): GaveUp {
   if (error instanceof GaveUp) return error;

@@ -26,9 +26,7 @@ export async function flagsFrom(command: CommandName, words: readonly string[]):
   const parser = yargs([...words])
     .parserConfiguration({ 'camel-case-expansion': false, 'dot-notation': false, 'parse-positional-numbers': false })
     .locale('en')
-    .usage(
-      `${entry.summary}.\n\n${examplesOf(entry.examples)}\nUsage: robots-replay ${usageOf(command, entry)} [flags]`,
-    )
+    .usage(`Usage: robots-replay ${usageOf(command, entry)} [flags]`)
     .updateStrings({ 'Options:': 'Flags:' })
     .wrap(Math.min(110, process.stdout.columns || 110))
     .exitProcess(false)
@@ -55,9 +53,9 @@ export async function flagsFrom(command: CommandName, words: readonly string[]):
     .describe('help', 'Show this help')
     .parseSync();
   if (given.help || given.version) {
-    process.stdout.write(
-      `${given.help ? (await parser.getHelp()).replace(/\s+\[(string|boolean)\]$/gm, '') : VERSION}\n`,
-    );
+    // yargs would put the examples last.
+    const reference = (await parser.getHelp()).replace(/\s+\[(string|boolean)\]$/gm, '');
+    process.stdout.write(given.help ? `${entry.summary}.\n\n${examplesOf(entry.examples)}\n${reference}\n` : `${VERSION}\n`);
     return undefined;
   }
 

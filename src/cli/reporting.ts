@@ -58,6 +58,9 @@ export function showReport({ series, files }: ReportResult, flags: Flags, termin
     terminal.warn(`${join(out, 'sites')} still holds files that no report wrote. Do not publish it.`);
 
   const { method, cohort, coverage, sample } = series;
+  if (/[^\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Hebrew}\P{L}]/u.test(cohort.title)) {
+    terminal.warn("The font of chart.png lacks letters of the cohort's title. Use chart.svg, or give another --title.");
+  }
   const paths = files.map((file) => join(out, file));
   terminal.summary({ sample, method, cohort, series: series.series, coverage, files: paths, ...more }, () => {
     if (sample) terminal.heading(sample);

@@ -17,8 +17,8 @@ export function hostOf(cell: string): string | undefined {
     .replace(WRAPPED, '$1$2')
     .replace(WRAPPING, '');
   const rest = text.replace(/^(https?:)?\/\//i, '');
-  // Without a scheme, "@" makes it an e-mail address. The URL parser would drop a tab or a line end unseen.
-  if (/[\t\n]/.test(rest) || (rest === text && /^[^/?#]*@/.test(rest))) return undefined;
+  // Without a scheme, "@" makes it an e-mail address. After a space, a path may be the next site.
+  if (/\s/.test(rest) || (rest === text && /^[^/?#]*@/.test(rest))) return undefined;
   const host = URL.parse(`http://${rest}`)?.hostname.replace(/\.$/, '');
   return host && SYNTAX.test(host) ? host : undefined;
 }
@@ -32,4 +32,10 @@ export function withoutWww(host: string): string {
   const rest = host.slice(4);
   const { domain } = parse(rest, { allowPrivateDomains: true, extractHostname: false, validateHostname: false });
   return domain ? withoutWww(rest) : host;
+}
+
+/** The site in a cell, by a stricter test than a data row gets, for telling columns apart. */
+export function siteIn(cell = ''): string | undefined {
+  const host = /[.。．]/.test(cell) ? hostOf(cell) : undefined;
+  return host && hasKnownEnding(host) ? withoutWww(host) : undefined;
 }

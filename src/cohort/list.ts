@@ -1,8 +1,8 @@
 import { RobotsReplayError } from '../errors.js';
 import { clipped } from '../text.js';
 import type { Site } from './cohort.js';
-import { hasKnownEnding, hostOf, withoutWww } from './domain.js';
-import { findLayout, type Layout } from './layout.js';
+import { hasKnownEnding, hostOf, siteIn, withoutWww } from './domain.js';
+import { findLayout, type Layout, namesIn } from './layout.js';
 import { inFileOrder, inRankOrder, looksRanked, parseRank } from './ranks.js';
 import { eachRow, withoutComments } from './rows.js';
 import { listText } from './unpack.js';
@@ -24,13 +24,16 @@ const clip = (text: string): string => clipped(text, 60);
 
 /** The `top` best-ranked sites of a list file, however it was saved. Only those rows have to name a host. */
 export async function readList(bytes: Buffer, name: string, top = Number.POSITIVE_INFINITY): Promise<List> {
-  const text = withoutComments(await listText(bytes, name));
+  const comments: string[] = [];
+  const text = withoutComments(await listText(bytes, name), (comment) => comments.push(`"${clip(comment)}"`));
   const layout = findLayout(text, name);
   const warnings = layout.doubtful.map(
-    ({ line, cells }) =>
-      `${name}, line ${line}: "${clip(cells.join(' ').trim())}" names no site and was taken for a title.`,
+    ({ line, cells }) => `${name}, line ${line}: "${clip(cells.join(' ').trim())}" was taken for a title or a header.`,
   );
-  const entries = readEntries(text, layout, name);
+  const strays: string[] = [];
+  const entries = withoutMarkers(readEntries(text, layout, name, (stray) => strays.push(stray)));
+  if (comments.length > 0) warnings.push(`${name}: left out as a comment: ${some(comments)}.`);
+  if (strays.length > 0) warnings.push(`${name}: left out, being outside the column of sites: ${some(strays)}.`);
   const ranked = isRanked(entries, layout, (warning) => warnings.push(`${name}${warning}`));
 
   const sites = new Map<string, Site>();
@@ -61,16 +64,21 @@ function readEntries(
   text: string,
   { dialect, hostColumn, rankColumn, firstLine, header }: Layout,
   name: string,
+  onStray: (stray: string) => void,
 ): Entry[] {
   const entries: Entry[] = [];
   const unclosed = eachRow(text, dialect, ({ line, cells }) => {
     // Files that were joined end to end repeat their header.
     if (line < firstLine || header?.cells.every((cell, i) => cell === cells[i])) return;
-    if (hostColumn === 'all') for (const cell of cells.filter(Boolean)) entries.push({ line, cell });
+    if (hostColumn === 'all') for (const cell of namesIn({ cells })) entries.push({ line, cell });
     else {
       const rank = rankColumn === undefined ? undefined : parseRank(cells[rankColumn]);
       // A site added by hand below a ranked list often comes with no rank.
       entries.push({ line, cell: cells[cells.length === 1 ? 0 : hostColumn] ?? '', rank });
+      for (let i = header?.cells.length ?? 0; i < cells.length && cells.length > 1; i++) {
+        const stray = i === hostColumn ? undefined : siteIn(cells[i]);
+        if (stray && stray !== siteIn(cells[hostColumn])) onStray(`${stray} (line ${line})`);
+      }
     }
     if (entries.length > MAX_SITES) {
       throw new RobotsReplayError(
@@ -83,6 +91,16 @@ function readEntries(
   if (unclosed === undefined) return entries;
   const message = `${name}, line ${unclosed}: a quotation mark is not closed.`;
   throw new RobotsReplayError('bad-file', message, 'Close it or remove it.');
+}
+
+/** Numbers or dashes typed with no space after them would pass for part of the name. */
+function withoutMarkers(entries: Entry[]): Entry[] {
+  const markerOf = [(i: number): string => `${i + 1}.`, (): string => '-'].find((marker) =>
+    entries.every(({ cell }, i) => cell.startsWith(marker(i)) && siteIn(cell.slice(marker(i).length))),
+  );
+  return markerOf && entries.length > 1
+    ? entries.map((entry, i) => ({ ...entry, cell: entry.cell.slice(markerOf(i).length) }))
+    : entries;
 }
 
 function isRanked(entries: readonly Entry[], layout: Layout, warn: (warning: string) => void): boolean {

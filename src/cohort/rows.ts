@@ -1,4 +1,5 @@
 import Papa from 'papaparse';
+import { siteIn } from './domain.js';
 
 export interface Row {
   readonly line: number;
@@ -16,18 +17,31 @@ export const DIALECTS: readonly Dialect[] = [
   ...DELIMITERS.map((delimiter) => ({ delimiter, quotes: false })),
   { gap: /\s{2,}/ },
   { gap: /[\s,;]+/ },
+  // A name of any length, then the site.
+  { gap: /(?<=\S)\s+(?=\S+$)/ },
 ];
 
 // A column headed "#", and a spreadsheet's error values.
-const NO_COMMENT = /^"?#("?[,;\t]|N\/[AD]\b|NV\b|[A-Z/0]+[!?])/;
+const NO_COMMENT = /^"?#(#*"?[,;\t]|N\/[AD]\b|NV\b|[A-Z/0]+[!?])/;
 
-/** Blanks the comment lines, so that line numbers stay as the user sees them. */
-export function withoutComments(text: string): string {
-  // "#1" is a rank where every row starts so, and otherwise a row that was commented out.
-  const hashRanks = /^#\d/m.test(text) && !/^[^#\n]*[a-z\d]\.[a-z]{2}/im.test(text);
-  return text.replace(/^(?:[ \t]*"?(?:#|\/\/ )|"?sep=|```).*/gm, (line) =>
-    NO_COMMENT.test(line) || (hashRanks && /^#\d/.test(line)) ? line : '',
-  );
+/** Blanks the comment lines, so that line numbers stay as the user sees them. `onDoubt` gets those that may be rows. */
+export function withoutComments(text: string, onDoubt: (comment: string) => void): string {
+  // "#1" is a rank where most rows start so, and otherwise a row that was commented out.
+  const hashed = text.match(/^#\d/gm)?.length ?? 0;
+  const hashRanks =
+    hashed > 0 && !/^\d+\W.*\.[a-z]{2}/im.test(text) && hashed > (text.match(/^[^#\n]*\.[a-z]{2}/gim)?.length ?? 0);
+  return text.replace(/^(?:[ \t]*"?(?:#|\/\/ )|"?sep=|```).*/gm, (line) => {
+    if (NO_COMMENT.test(line) || (hashRanks && /^#\d/.test(line))) return line;
+    if (
+      /^"?#[^\s#]/.test(line) &&
+      line
+        .split(/[,;\t]/)
+        .slice(1)
+        .some((cell) => siteIn(cell))
+    )
+      onDoubt(line);
+    return '';
+  });
 }
 
 const tidy = (cell: string): string => (cell.includes('#') ? cell.replace(/\s#(?!\d).*/, '') : cell).trim();

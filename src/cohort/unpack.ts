@@ -17,7 +17,7 @@ export async function listText(bytes: Buffer, name: string): Promise<string> {
   if (text.includes('\0') || text.startsWith('%PDF') || text.startsWith('{\\rtf')) {
     throw new RobotsReplayError('bad-file', `${name} is not a plain text file.`, 'Save the list as CSV in UTF-8.');
   }
-  return text.replace(/\r\n?|[\u0085\u2028\u2029]/g, '\n');
+  return text.replace(/\r\n?|[\u0085\u2028\u2029]/g, '\n').replace(/[、，；]/g, ',');
 }
 
 async function unpack(bytes: Buffer, name: string): Promise<Uint8Array> {

@@ -41,6 +41,8 @@ export interface Reply extends Head {
 }
 
 const CONNECT_TIMEOUT_MS = 10_000;
+/** Node drops each address but the last after 250 ms, which loses a distant site whose last one is unroutable IPv6. */
+const ADDRESS_TIMEOUT_MS = 3000;
 const MAX_HEADER_BYTES = 131_072;
 
 /** The one way to the network. It follows no redirect and retries nothing: each is its caller's policy. */
@@ -108,7 +110,12 @@ export class HttpClient {
 
   #agent(socket: { readonly timeout: number; readonly signal?: AbortSignal }, lookup?: LookupFunction): Dispatcher {
     const { proxy, keepAlive } = this.#options;
-    const tls = { ...socket, secureContext: this.#secureContext, maxCachedSessions: 0 };
+    const tls = {
+      ...socket,
+      secureContext: this.#secureContext,
+      maxCachedSessions: 0,
+      autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS,
+    };
     try {
       return new EnvHttpProxyAgent({
         ...(proxy && { httpProxy: proxy, httpsProxy: proxy, noProxy: '' }),

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { readUpTo } from '../input.js';
@@ -18,9 +19,14 @@ const hasZlibHeader = (bytes: Buffer): boolean =>
   bytes.length > 1 && (bytes.readUInt8(0) & 0x0f) === 8 && bytes.readUInt16BE(0) % 31 === 0;
 
 /** Brotli and raw deflate have no signature, so a false label shows only in that the bytes are plainly text. */
-const isPlainText = (bytes: Buffer): boolean =>
-  bytes.length === 0 ||
-  (bytes.length > 2 && bytes.subarray(0, 1024).every((byte) => byte >= 0x20 || (byte >= 0x09 && byte <= 0x0d)));
+function isPlainText(bytes: Buffer): boolean {
+  const start = bytes.subarray(0, 1024);
+  if (start.some((byte) => byte < 0x09 || (byte > 0x0d && byte < 0x20))) return false;
+  return (
+    bytes.length === 0 ||
+    (bytes.length > 2 && (isUtf8(bytes) || start.filter((byte) => byte > 0x7f).length * 5 < start.length))
+  );
+}
 
 /** The decoder for a Content-Encoding, unless the bytes show the label to be false. */
 function decoderFor(label: string, bytes: Buffer): Transform | undefined {

@@ -25,6 +25,11 @@ export class Pace {
     return Math.max(0, this.#pausedUntil - this.#now());
   }
 
+  /** Pauses since the last answer. */
+  get strikes(): number {
+    return this.#strikes;
+  }
+
   /** How many times slower than their rates the lanes now go. */
   get slowdown(): number {
     const calmMs = Math.max(0, this.#now() - this.#pausedUntil);

@@ -8,6 +8,8 @@ import { Pace, retryAfterMs } from './pace.js';
 /** With the default back-off the waits add up to 15 minutes. The longest reported outage of one query was 12. */
 const RETRIES = 5;
 const MAX_FAILURES_IN_A_ROW = 8;
+/** An hour and a half by default, which outlasts the archive's first firewall block. */
+const MAX_PAUSES_IN_A_ROW = 9;
 const MAX_RETRY_AFTER_MS = 3_600_000;
 const FIRST_CONTACT_MS = 3000;
 const NO_CONTACT: ReadonlySet<FailureKind> = new Set(['dns', 'refused', 'no-route', 'proxy', 'tls']);
@@ -63,6 +65,7 @@ export class Service {
   readonly #failuresInARow = new Map<string, number>();
   #contacted = false;
   #firstAnswer: Promise<void> | undefined;
+  #onLongFailure: 'stop' | 'spare' = 'stop';
   #retrying = 0;
   #lastTrouble = '';
 
@@ -73,6 +76,12 @@ export class Service {
 
   requests(lane: Lane): number {
     return this.#requests.get(lane.name) ?? 0;
+  }
+
+  /** After many failures in a row, either the run stops, or its further questions fail without being asked. */
+  onLongFailure(policy: 'stop' | 'spare'): void {
+    this.#onLongFailure = policy;
+    this.#failuresInARow.clear();
   }
 
   /** Why work is slower than usual, if it is. */
@@ -105,6 +114,8 @@ export class Service {
 
   /** Repeats `ask` while it throws `Trouble`, with growing waits. */
   async persist<T>(lane: Lane, ask: () => Promise<T>): Promise<T> {
+    if ((this.#failuresInARow.get(lane.name) ?? 0) >= MAX_FAILURES_IN_A_ROW)
+      throw new GaveUp(this.#lastTrouble, 'spared');
     const troubles: Trouble[] = [];
     try {
       const answer = await pRetry(ask, {
@@ -124,10 +135,14 @@ export class Service {
       return answer;
     } catch (error) {
       if (!(error instanceof Trouble)) throw error;
-      if (troubles.every(({ kind }) => kind === 'cut-body')) throw new GaveUp(error.message, 'always-cut');
       const failures = (this.#failuresInARow.get(lane.name) ?? 0) + 1;
       this.#failuresInARow.set(lane.name, failures);
-      if (failures < MAX_FAILURES_IN_A_ROW) throw new GaveUp(error.message);
+      if (failures < MAX_FAILURES_IN_A_ROW || this.#onLongFailure === 'spare') {
+        throw new GaveUp(
+          error.message,
+          troubles.every(({ kind }) => kind === 'cut-body') ? 'always-cut' : 'unanswered',
+        );
+      }
       throw this.#outage(
         `failed ${failures} requests in a row, each ${RETRIES + 1} times, the last with ${error.message}`,
       );
@@ -145,8 +160,14 @@ export class Service {
     const waitMs = retryAfterMs(head.headers['retry-after']);
     if (waitMs && waitMs > MAX_RETRY_AFTER_MS)
       throw this.#outage(`asks us to wait ${Math.ceil(waitMs / 60_000)} minutes`);
-    this.#pace.pause(waitMs);
+    this.#pause(waitMs);
     throw new Trouble(head.status === 200 ? 'a warning about bot traffic' : `HTTP ${head.status}`);
+  }
+
+  #pause(retryAfterMs?: number): void {
+    this.#pace.pause(retryAfterMs);
+    if (this.#pace.strikes > MAX_PAUSES_IN_A_ROW)
+      throw this.#outage(`still turns us away after ${MAX_PAUSES_IN_A_ROW} pauses`);
   }
 
   #troubleFrom(failure: HttpFailure): Error {
@@ -154,7 +175,7 @@ export class Service {
     if (failure.kind === 'encoding') return failure;
     if (failure.kind === 'refused') {
       // This is how the archive's firewall answers a client that has not slowed down.
-      this.#pace.pause();
+      this.#pause();
       return new Trouble('a refused connection');
     }
     if (failure.kind === 'timeout') return new Trouble('a time-out', 'overloaded');

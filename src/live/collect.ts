@@ -5,7 +5,7 @@ import { dayKey, liveKey, type Store } from '../store/store.js';
 import { batches } from '../store/table.js';
 import { fetchRobots, type LiveAnswer, robotsUrls } from './fetch.js';
 import { type LiveSettings, liveClient } from './options.js';
-import { type Entry, Vigil } from './vigil.js';
+import { type Entry, isAnswer, Vigil } from './vigil.js';
 
 export interface LiveResult {
   /** The UTC day on which the collection began. */
@@ -50,20 +50,21 @@ export async function collectLiveDate(job: LiveJob, { signal, onProgress }: Cont
     isRegistered = true;
     await store.liveCells.putMany(entries.map(([domain, evidence]) => [liveKey(day, slot, domain), evidence]));
   }
-  const answers = async (domain: string): Promise<boolean> => (await ask(domain)).status !== undefined;
+  const answers = async (domain: string): Promise<boolean> => isAnswer(await ask(domain));
   const vigil = new Vigil({ domains, witnesses, answers, commit });
 
   let done = domains.length - left.length;
   try {
     onProgress?.({ step: 'live', done, total: domains.length });
-    await crew.each(left, async (domain) => {
-      const { url, status, body, failure } = await ask(domain);
-      const sha256 = body && (await store.bodies.put(body));
-      const evidence: LiveEvidence = { time: clock(), url: url.slice(0, MAX_URL_LENGTH), status, sha256, failure };
-      await vigil.record([domain, evidence]);
-      onProgress?.({ step: 'live', done: ++done, total: domains.length });
-    });
-    await vigil.finish();
+    for (let round = left; round.length > 0; round = await vigil.finishRound())
+      await crew.each(round, async (domain) => {
+        const { url, status, body, failure } = await ask(domain);
+        const sha256 = body && (await store.bodies.put(body));
+        const evidence: LiveEvidence = { time: clock(), url: url.slice(0, MAX_URL_LENGTH), status, sha256, failure };
+        await vigil.record([domain, evidence]);
+        const note = round === left ? undefined : `trying ${round.length} silent sites once more`;
+        onProgress?.({ step: 'live', done: note ? done : ++done, total: domains.length, note });
+      });
   } finally {
     crew.dismiss();
     await client.close();
@@ -87,7 +88,7 @@ async function whatIsLeft(
     );
     for (const [i, domain] of batch.entries()) {
       if (!held[i]) left.push(domain);
-      else if (held[i].status !== undefined) witnesses.push(domain);
+      else if (isAnswer(held[i])) witnesses.push(domain);
     }
   }
   return { left, witnesses };

@@ -7,6 +7,7 @@ import { codeOf, RobotsReplayError } from '../errors.js';
 import { FILLS } from '../store/evidence.js';
 
 export const MANIFEST = 'manifest.json';
+export const VALIDATION = 'validation.json';
 
 /** What a build depends on, besides the evidence. */
 export interface Plan {
@@ -31,28 +32,39 @@ export interface Manifest extends Plan {
   readonly outputs: Readonly<Record<string, string>>;
 }
 
+/** The same for the files that `validate` writes, which a later one may replace without breaking the manifest. */
+export interface ValidationPlan {
+  readonly date: string;
+  readonly settings: Settings;
+  readonly list: CohortIdentity;
+  readonly aggregateOnly: boolean;
+}
+
 // A manifest may come from a stranger, so its file names must stay inside its folder.
 const fileName = z.string().regex(/^(sites\/)?\w[\w.-]*$/);
+
+const identity = z.object({
+  name: z.string(),
+  title: z.string(),
+  size: z.int().min(1),
+  top: z.int().min(1).optional(),
+  sha256: z.string(),
+});
+const settings = z.object({
+  method: z.enum(['standard', 'census']),
+  fill: z.array(z.enum(FILLS)),
+  tokens: z.array(z.string()).min(1),
+  path: z.string(),
+  minCoverage: z.number().min(0).max(1),
+  windowDays: z.int().min(1).max(366),
+});
 
 const Manifest: z.ZodType<Manifest> = z.object({
   tool: z.literal('robots-replay'),
   version: z.string(),
   sample: z.string().optional(),
-  cohort: z.object({
-    name: z.string(),
-    title: z.string(),
-    size: z.int().min(1),
-    top: z.int().min(1).optional(),
-    sha256: z.string(),
-  }),
-  settings: z.object({
-    method: z.enum(['standard', 'census']),
-    fill: z.array(z.enum(FILLS)),
-    tokens: z.array(z.string()).min(1),
-    path: z.string(),
-    minCoverage: z.number().min(0).max(1),
-    windowDays: z.int().min(1).max(366),
-  }),
+  cohort: identity,
+  settings,
   dates: z
     .object({ archive: z.array(z.iso.date()), live: z.array(z.iso.date()), validation: z.iso.date().nullable() })
     .refine(({ archive, live }) => archive.length + live.length > 0),
@@ -77,3 +89,11 @@ export async function readManifest(out: string): Promise<Manifest> {
     });
   }
 }
+
+const ValidationPlan = z.object({ date: z.iso.date(), settings, list: identity, aggregateOnly: z.boolean() });
+
+/** Undefined if it is not what `validate` writes. */
+export const readValidationPlan = (out: string): Promise<ValidationPlan | undefined> =>
+  readFile(join(out, VALIDATION), 'utf8')
+    .then((text) => ValidationPlan.parse(JSON.parse(text)))
+    .catch(() => undefined);

@@ -14,15 +14,14 @@ function replacedLines(
   tokens: readonly string[],
 ): Set<number> {
   const replaced = new Set<number>();
-  for (const [i, { agents, rules }] of groups.entries()) {
+  for (const [i, { agents }] of groups.entries()) {
     const leaving = agents.filter((agent) => tokens.some((token) => namesOnly(agent, token)));
     for (const { line } of leaving) replaced.add(line);
     if (leaving.length < agents.length) continue;
-    // With no user-agent left, the group's lines would pass to the group above.
-    for (const { line } of rules) replaced.add(line);
+    // With no user-agent left, the group's records would pass to the group above. A Sitemap belongs to no group.
     const end = groups[i + 1]?.agents[0]?.line ?? lines.length + 1;
     for (let line = agents[0]?.line ?? end; line < end; line++)
-      if (/^crawl-delay/i.test(lines[line - 1] ?? '')) replaced.add(line);
+      if (/^(?!sitemap)./i.test(lines[line - 1] ?? '')) replaced.add(line);
   }
   return replaced;
 }

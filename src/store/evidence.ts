@@ -71,6 +71,7 @@ export const FILLS = ['deeper', 'redirects', 'commoncrawl'] as const;
 export type Fill = (typeof FILLS)[number];
 
 export interface FillEvidence {
+  readonly listedAt: number;
   readonly attempts: readonly Attempt[];
   /** The hosts that archived redirects led to. */
   readonly hops?: readonly string[];

@@ -44,7 +44,9 @@ export const archiveEvidenceSchema: z.ZodType<ArchiveEvidence> = z.object({
     })
     .optional(),
   failure: z.object({ at: time, message: z.string() }).optional(),
-  fills: z.partialRecord(z.enum(FILLS), z.object({ attempts, hops: z.array(z.string()).optional() })).optional(),
+  fills: z
+    .partialRecord(z.enum(FILLS), z.object({ listedAt: time, attempts, hops: z.array(z.string()).optional() }))
+    .optional(),
 });
 
 export const liveEvidenceSchema: z.ZodType<LiveEvidence> = place.extend({

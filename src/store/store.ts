@@ -29,6 +29,8 @@ export class Store {
   readonly statuses: Table<number>;
   /** @internal Where archived redirects lead. */
   readonly locations: Table<string>;
+  /** @internal When a refresh that has not finished began. */
+  readonly refreshes: Table<number>;
   /** @internal */ readonly checkpoints: Table<Checkpoint>;
   /** @internal */ readonly crawlLists: Table<{ readonly fetchedAt: number; readonly crawls: readonly Crawl[] }>;
   readonly #origin: Table<Origin>;
@@ -48,6 +50,7 @@ export class Store {
     this.digests = table('digest', z.object({ sha256: schemas.sha256Schema, digestMismatch: z.boolean().optional() }));
     this.statuses = table('status', z.int());
     this.locations = table('location', z.string());
+    this.refreshes = table('refresh', z.int());
     this.checkpoints = table('checkpoint', schemas.checkpointSchema);
     this.crawlLists = table('crawls', schemas.crawlListSchema);
     this.#origin = table('origin', schemas.originSchema);

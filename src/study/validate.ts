@@ -7,7 +7,8 @@ import { type ArchiveOptions, type ArchiveSettings, archiveSettings } from '../a
 import type { Cohort } from '../cohort/cohort.js';
 import { liveSettings } from '../live/options.js';
 import { parseOptions } from '../options.js';
-import { writeJson } from '../report/sink.js';
+import { VALIDATION, type ValidationPlan } from '../report/manifest.js';
+import { type Sink, writeJson } from '../report/sink.js';
 import { staged } from '../report/staging.js';
 import { earlierSiteFiles, writeValidationSites } from '../report/validation-files.js';
 import { isoDate, windowAround } from '../store/evidence.js';
@@ -60,13 +61,31 @@ export async function validate(store: Store, cohort: Cohort, options: ValidateOp
   );
   await store.validations.put(dayKey(cohort.sha256, date), windowDays);
 
-  const { validation, pairs, lens, evidence } = await compare(store, cohort, date, settings, signal);
-  const sample = (await store.origin()).sample ? SAMPLE_LABEL : undefined;
+  const subject = {
+    date,
+    settings,
+    list: identityOf(cohort, options.title),
+    aggregateOnly: options.aggregateOnly ?? false,
+  };
   return staged(out, await earlierSiteFiles(out), async (sink) => {
-    const bodyOf = (sha256: string): Promise<Uint8Array | undefined> => store.bodies.get(sha256);
-    if (!options.aggregateOnly) await writeValidationSites(sink, pairs, { lens, settings, sample, bodyOf });
-    const list = identityOf(cohort, options.title);
-    await writeJson(sink, 'validation.json', { sample, ...validation, settings, list, evidence });
+    const validation = await buildValidation(store, cohort, subject, sink, signal);
     return { validation, files: Object.keys(sink.hashes()) };
   });
+}
+
+/** The files of a validation. validation.json says all that they depend on, so `verify` can build them again. */
+export async function buildValidation(
+  store: Store,
+  cohort: Cohort,
+  plan: ValidationPlan,
+  sink: Sink,
+  signal?: AbortSignal,
+): Promise<Validation> {
+  const { date, settings, list, aggregateOnly } = plan;
+  const { validation, pairs, lens, evidence } = await compare(store, cohort, date, settings, signal);
+  const sample = (await store.origin()).sample ? SAMPLE_LABEL : undefined;
+  const bodyOf = (sha256: string): Promise<Uint8Array | undefined> => store.bodies.get(sha256);
+  if (!aggregateOnly) await writeValidationSites(sink, pairs, { lens, settings, sample, bodyOf });
+  await writeJson(sink, VALIDATION, { sample, ...validation, settings, list, aggregateOnly, evidence });
+  return validation;
 }

@@ -1,11 +1,13 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Cohort, makeCohort } from '../cohort/cohort.js';
 import { RobotsReplayError } from '../errors.js';
-import { type Manifest, readManifest } from '../report/manifest.js';
+import { type Manifest, readManifest, readValidationPlan, VALIDATION } from '../report/manifest.js';
 import { hashFile, Sink } from '../report/sink.js';
 import type { Store } from '../store/store.js';
 import { VERSION } from '../version.js';
 import { build } from './report.js';
+import { buildValidation } from './validate.js';
 
 export interface VerifyOptions {
   /** Where the outputs and their manifest are. Default: `out`. */
@@ -46,13 +48,35 @@ export async function verify(store: Store, list: Cohort, options: VerifyOptions 
     const plan = { cohort: sealed.cohort, settings: sealed.settings, dates: sealed.dates };
     try {
       const { manifest } = await build(store, cohort, plan, new Sink(), { aggregateOnly, signal });
-      differences.push(...disagreements(sealed, manifest, isChecked));
+      differences.push(
+        ...disagreements(sealed, manifest, isChecked),
+        ...(await validationDifferences(store, cohort, options)),
+      );
     } catch (error) {
       if (!(error instanceof RobotsReplayError)) throw error;
       differences.push(`${error.message} ${error.hint}`);
     }
   }
   return { differences, files: files.length, dates: Object.keys(sealed.evidence).length };
+}
+
+async function validationDifferences(
+  store: Store,
+  cohort: Cohort,
+  { out = 'out', aggregateOnly, signal }: VerifyOptions,
+): Promise<string[]> {
+  if (!existsSync(join(out, VALIDATION))) return [];
+  const plan = await readValidationPlan(out);
+  if (plan?.list.sha256 !== cohort.sha256) return [`${VALIDATION} is not a validation of this cohort.`];
+  const sink = new Sink();
+  await buildValidation(store, cohort, plan, sink, signal);
+  const differences: string[] = [];
+  for (const [file, hash] of Object.entries(sink.hashes())) {
+    if (aggregateOnly && file !== VALIDATION) continue;
+    if (hash !== (await hashFile(join(out, file))))
+      differences.push(`${file} is not what the cache gives for ${plan.date}.`);
+  }
+  return differences;
 }
 
 function disagreements(sealed: Manifest, rebuilt: Manifest, isChecked: (file: string) => boolean): string[] {

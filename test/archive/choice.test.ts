@@ -96,6 +96,17 @@ describe('revisits', () => {
     expect((await cellOf(made)).time).toBe(TARGET + 2);
   });
 
+  test('are not all replayed because of one odd status that is no 200', async () => {
+    const revisits = Array.from({ length: 200 }, (_, i) => ({ ...REDIRECT, revisit: true, time: TARGET - 100 + i }));
+    const made = site(
+      A,
+      { ...REDIRECT, time: TARGET - 500 },
+      { ...REDIRECT, time: TARGET - 400, status: 503 },
+      ...revisits,
+    );
+    expect(await cellOf(made)).toMatchObject({ status: 'redirect', counts: { replays: 2 } });
+  });
+
   test('that cannot be replayed do not hide a capture behind them', async () => {
     const lost = { revisit: true, body: BLOCKS, movedTo: { time: at('2020-01-01'), url: URL_A } };
     expect((await cellOf(site(A, lost, { time: TARGET - 9 }))).time).toBe(TARGET - 9);
@@ -158,6 +169,13 @@ describe('digests', () => {
     );
     await collect();
     expect((await cells()).map((cell) => cell.sha256)).toEqual([sha256(served), sha256(asked)]);
+  });
+
+  test('a body that comes later serves a capture that could not be played', async () => {
+    const lost = { movedTo: { time: at('2020-01-01'), url: URL_A } };
+    const { collect, cells } = await study([site(A, lost, { time: at('2024-05-01') })], {}, { to: '2024-05-01' });
+    await collect();
+    expect((await cells()).map(({ status }) => status)).toEqual(['observed', 'observed']);
   });
 
   test('a missing one is never taken for an equal one', async () => {

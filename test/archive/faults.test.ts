@@ -146,6 +146,26 @@ test('a long run of failures stops the run, and stores no fact', async () => {
   expect(new Set((await cells()).map(({ status }) => status))).toEqual(new Set(['failed', 'pending']));
 });
 
+test.each([429, 'cut gzip'])('so does %s on every replay', async (fault) => {
+  const { collect } = await study(
+    many(30, (domain) => site(domain, { body: `# ${domain}` })),
+    spoiling('/web/', FAULTS[fault]),
+    { backoffSeconds: 0.001 },
+  );
+  await expect(collect()).rejects.toMatchObject({ code: 'outage' });
+});
+
+test('sites that are broken for good never stop a later run, and are not all asked each time', async () => {
+  const interfere = ({ url }, response) => /url=site\d*[05]\./.test(url) && !!own(500)(response);
+  const { collect } = await study(
+    many(60, (domain) => site(domain, {})),
+    { interfere },
+    { concurrency: 1, backoffSeconds: 0 },
+  );
+  expect((await collect()).failed).toBe(12);
+  expect(await collect()).toMatchObject({ failed: 12, queries: 8 * 6 });
+});
+
 test('a Retry-After of hours stops the run', async () => {
   const { collect } = await study([site(A, {})], spoiling('/', own(429, '', { 'retry-after': '7200' })));
   await expect(collect()).rejects.toThrow('wait 120 minutes');
@@ -196,6 +216,19 @@ describe('refresh', () => {
     captures.push(...site(A, {}).captures(0, TARGET));
     expect(await collect({ refresh: true, clock: after(90) })).toMatchObject({ queries: 2, earlyGaps: 0 });
     expect((await cells()).map(({ status }) => status)).toEqual(['observed', 'observed', 'no-capture']);
+  });
+
+  test('resumes', async () => {
+    const controller = new AbortController();
+    const { collect } = await study(
+      many(10, (domain) => site(domain)),
+      {},
+      { concurrency: 1 },
+    );
+    await collect({ clock: () => at('2024-03-01') });
+    const onProgress = ({ done }) => done === 7 && controller.abort();
+    await expect(collect({ refresh: true, signal: controller.signal, onProgress })).rejects.toThrow('aborted');
+    expect([(await collect({ refresh: true })).queries, (await collect({ refresh: true })).queries]).toEqual([3, 10]);
   });
 
   test('that fails leaves what was known', async () => {

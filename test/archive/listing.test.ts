@@ -187,7 +187,7 @@ test('no reply makes an index reader fail in any way but to ask again', () => {
       replies,
       fc.constantFrom((text) => parseCdx(text).rows, parseIndex),
       (text, read) => {
-        let rows;
+        let rows = [];
         try {
           rows = read(text);
         } catch (error) {

@@ -60,6 +60,19 @@ describe('every way of saving the same list gives the same cohort', () => {
       bullets: '- a.com\n- <https://b.org>\n- [C](https://c.de/)',
       'a Markdown table in a fence': '```\n| Rank | Site |\n|---|:--|\n| 1 | a.com |\n| 2 | b.org |\n| 3 | c.de |\n```',
       'columns padded with spaces': '1   The A Times    a.com\n2   B              b.org\n3   C Zeitung      c.de',
+      'a year in a heading': 'Rank 2025,Domain,Redirects to\n1,a.com,x.com\n2,b.org,y.com\n3,c.de,z.com',
+      'a number in the title':
+        'Top 50 from x.com\nDomain,Monthly visits,Rank,Previous\na.com,9,1,3\nb.org,8,2,1\nc.de,7,3,2',
+      'names that look like sites': 'Site,URL\nA,https://a.com\nB.org,https://b.org\nC.de,https://c.de',
+      'several to a line under a heading': 'Sites:\na.com, b.org\nc.de',
+      'a sentence': 'a.com, b.org and c.de',
+      'URLs on one line': 'https://a.com/ https://b.org/ https://c.de/',
+      'names, then sites': 'The A Times (a.com)\nB (b.org)\nC (c.de)',
+      'a credit above a numbered list': 'Source: x.com\n1. a.com\n2. b.org\n3. c.de',
+      'numbers with no space': '1.a.com\n2.b.org\n3.c.de',
+      'dashes with no space': '-a.com\n-b.org\n-c.de',
+      'Japanese commas': 'a.com、b.org、c.de',
+      'spreadsheet errors for ranks': 'rank,domain\n#N/A,a.com\n#REF!,b.org\n#####,c.de',
       'one line': 'a.com, b.org, c.de',
       'untidy names': ' HTTPS://WWW.A.COM/path?q#f \n\u200bb.org.\u00a0\n“c.de”,',
       'files joined end to end': 'domain\na.com\ndomain\nb.org\nc.de',
@@ -88,8 +101,13 @@ test('a repeated name keeps its first rank, with a warning', async () => {
   expect(warnings).toEqual([expect.stringContaining('a.com (line 2)')]);
 });
 
-test('a first row that may be a title is named in a warning', async () => {
-  expect((await read('My sites\na.com')).warnings).toEqual([expect.stringContaining('line 1: "My sites"')]);
+test.each([
+  ['My sites\na.com', 'line 1: "My sites" was taken for a title'],
+  ['A,n/a\nB,b.org\nC,c.de', 'line 1: "A n/a" was taken for a title or a header'],
+  ['A,a.com\n#Tag News,b.org', 'left out as a comment: "#Tag News,b.org"'],
+  ['rank,domain\n1,a.com\n2,b.org,c.de', 'c.de (line 3)'],
+])('what may be a site is never left out in silence: %j', async (content, warning) => {
+  expect((await read(content)).warnings).toEqual([expect.stringContaining(warning)]);
 });
 
 test('top takes the best ranks, wherever they stand', async () => {
@@ -106,6 +124,8 @@ test.each([
   ['a.com\nb.con', 'no top-level domain'],
   [Buffer.from('a.com\nmünchen.de', 'latin1'), 'line 2: "m\ufffdnchen.de" is not in UTF-8'],
   ['a.com,x.com\nb.org,y.com', 'more than one column holds sites'],
+  ['Rank,Domain,,Rank,Domain\n1,a.com,,2,b.org', 'more than one column holds sites'],
+  ['Publisher,Website URL (main)\nA,a\nB,b.org\nC,c.de', 'line 2: "a" names no host'],
   ['domain\n', 'names no site'],
   ['', 'names no site'],
   [gzipSync(CSV).subarray(0, 20), 'cut or damaged'],

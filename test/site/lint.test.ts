@@ -13,6 +13,8 @@ test.each([
   ['User-agent: *\nDisallow: /admin/\n\nUser-agent: GPTBot\nDisallow: /paid/', 'wildcard-not-inherited 4'],
   ['User-agent: *\nDisallow: /a\n\nUser-agent: GPTBot\n', 'empty-group 4'],
   ['User-agent: GPTBot\n\nUser-agent: *\nDisallow: /a', 'empty-group 1'],
+  ['User-agent: *\nDisallow: /a\nUser-agent: GPTBot\nCrawl-delay: 5', 'wildcard-not-inherited 3'],
+  ['User-agent: GPTBot\n# nothing\n\n# others\nUser-agent: CCBot\nDisallow: /', 'empty-group 1'],
   ['User-agent: Slow\nCrawl-delay: 5\n\nUser-agent: GPTBot\nDisallow: /', 'crawl-delay-merges 2'],
   ['User-agent: GPTBot, CCBot\nDisallow: /', 'several-tokens 1'],
   ['User-agent: GPTBot CCBot\nDisallow: /', 'several-tokens 1'],

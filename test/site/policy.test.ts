@@ -36,6 +36,13 @@ test('lines that give way become comments, and all other bytes stay', () => {
   expect(policyFor(['training'], result)).toEqual(result);
 });
 
+test("a replaced group's other records do not pass to the group above", () => {
+  const file = 'User-agent: *\nDisallow: /a\nUser-agent: GPTBot\nContent-Signal: ai-train=yes\nAllow: /\nSitemap: /s\n';
+  expect(String(policyFor(['training'], Buffer.from(file)))).toContain(
+    '# Replaced below: Content-Signal: ai-train=yes\n# Replaced below: Allow: /\nSitemap: /s\n',
+  );
+});
+
 test('training takes in the control tokens, and search never takes in Googlebot', () => {
   expect(tokensFor('training')).toEqual(expect.arrayContaining(['GPTBot', 'Google-Extended', '__usage_ai-training']));
   expect(tokensFor('search')).toEqual(['OAI-SearchBot', 'Claude-SearchBot', 'PerplexityBot']);

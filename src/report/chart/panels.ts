@@ -119,6 +119,9 @@ function rates(series: Series, frame: Frame): Markup {
 function endLabels(series: Series, latest: CoveragePoint, frame: Frame, isBare: boolean): Markup {
   const { tokens, rate, top, fontSize } = frame;
   const x = frame.x(latest.date);
+  // Inside the panel, a label's symbol would be taken for one more point.
+  const isInMargin = x + 23 > frame.right;
+  const start = x + (isInMargin ? 31 : 21);
   const ends = series.series
     .filter(at(latest))
     .slice(0, tokens.length)
@@ -131,13 +134,13 @@ function endLabels(series: Series, latest: CoveragePoint, frame: Frame, isBare: 
     rate(0) - 6,
   );
   const when = `${latest.source === 'live' ? 'Live, ' : ''}${shortDate(latest.date)}`;
-  const heading = !isBare && text(when, x + 31, (places[0] ?? top) - fontSize, { size: 12, muted: true, halo: true });
+  const heading = !isBare && text(when, start, (places[0] ?? top) - fontSize, { size: 12, muted: true, halo: true });
   return markup`${heading}${ends.map(({ token, disallowed, observed, pen, y }, i) => {
     const place = places[i] ?? y;
     const figure = `${percent(disallowed ?? 0, observed)}${latest.provisional ? '†' : ''}`;
     const label = isBare ? labelOf(token) : markup`<tspan font-weight="bold">${labelOf(token)}</tspan> ${figure}`;
     const leader = markup`<path d="M${px(x + 6)} ${px(y)}L${px(x + 17)} ${px(place)}" stroke="currentColor" stroke-width="0.6"/>`;
-    return markup`<g class="label"><g ${pen.attributes}>${leader}${dot(pen, x + 23, place, isBare ? 30 : 56)}</g>${text(label, x + 31, place + fontSize * 0.35, { size: fontSize, halo: true })}</g>`;
+    return markup`<g class="label"><g ${pen.attributes}>${leader}${isInMargin && dot(pen, x + 23, place, isBare ? 30 : 56)}</g>${text(label, start, place + fontSize * 0.35, { size: fontSize, halo: true })}</g>`;
   })}`;
 }
 

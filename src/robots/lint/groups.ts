@@ -1,14 +1,18 @@
 // Warnings about how groups begin, end and stand to one another.
 import { counted, listed } from '../../text.js';
 import { POLICY_TOKEN } from '../agent.js';
-import { closesAll, isStar, names, opensAny, rulesOf } from '../outline.js';
+import { type AgentLine, closesAll, isStar, names, opensAny, rulesOf } from '../outline.js';
 import { quoted } from './lines.js';
 import type { Lint } from './warning.js';
 
 /** Each trial of a rule reads a whole group, so a huge file is sampled. */
-const MAX_TRIED_RULES = 100;
+const MAX_TRIALS = 50_000;
+const MAX_TRIED_LENGTH = 200;
 /** No group can name it, so it gets the rules of `*`. */
 const NO_NAME = '';
+
+const hasDelayAfter = (agents: readonly AgentLine[], lines: readonly string[]): boolean =>
+  lines.slice(agents.at(-1)?.line).some((line) => /^crawl-delay/i.test(line));
 
 const discovery: Lint = function* ({ robots, known }) {
   const hidden = known.discovery
@@ -20,19 +24,22 @@ const discovery: Lint = function* ({ robots, known }) {
   yield { code: 'discovery-blocked-by-wildcard', line, message };
 };
 
-const inheritance: Lint = function* ({ robots, known, groups }) {
+const inheritance: Lint = function* ({ robots, known, groups, lines }) {
   const general = rulesOf(groups, isStar).filter(({ allow, value }) => !allow && /^[/*]/.test(value));
   // Under a * group that shuts everything, a named group is there to be an exception.
   if (general.some(closesAll)) return;
   const closed = general
-    .slice(0, MAX_TRIED_RULES)
+    .filter(({ value }) => value.length <= MAX_TRIED_LENGTH)
+    .slice(0, Math.ceil(MAX_TRIALS / lines.length))
     .map((rule) => ({ rule, path: rule.value.replace(/^\*/, '/*').replaceAll('*', 'x').replace(/\$$/, '') }))
     .filter(({ path }) => robots.verdict(NO_NAME, path).disallowed);
   const unseen = new Set(known.ai.filter((token) => token !== POLICY_TOKEN));
   for (const { agents, rules } of groups) {
     const tokens = [...unseen].filter((token) => agents.some((agent) => names(agent, token)) && unseen.delete(token));
     const [token] = tokens;
-    if (!token || rules.length === 0 || rules.some(closesAll) || agents.some(isStar)) continue;
+    // A group with nothing in it at all gets a warning of its own.
+    if (!token || (rules.length === 0 && !hasDelayAfter(agents, lines)) || rules.some(closesAll) || agents.some(isStar))
+      continue;
     // A path that the group opens by name is open on purpose.
     const [first, ...others] = closed.filter(({ path }) => {
       const { disallowed, rule } = robots.verdict(token, path);
@@ -50,7 +57,7 @@ const boundaries: Lint = function* ({ groups, lines, rawLines }) {
   for (const { agents, rules } of groups) {
     const [last, firstRule] = [agents.at(-1), rules[0]];
     const alone = agents.find((agent) => !isStar(agent));
-    if (last && !firstRule && alone && !lines.slice(last.line).some((line) => /^crawl-delay/i.test(line))) {
+    if (last && !firstRule && alone && !hasDelayAfter(agents, lines)) {
       yield {
         code: 'empty-group',
         line: alone.line,
@@ -64,6 +71,8 @@ const boundaries: Lint = function* ({ groups, lines, rawLines }) {
       if (!next || next.value === agent.value) continue;
       const joins = `${quoted(agent.value)} joins the group of ${quoted(next.value)} on line ${next.line} and takes its rules`;
       const between = rawLines.slice(agent.line, next.line - 1).map((line) => line.trim());
+      // Two names alone are a forgotten rule. More are a long list in paragraphs.
+      const isOnItsOwn = agents.length === 2;
       const delay = between.findIndex((line) => /^crawl-delay/i.test(line));
       if (delay >= 0 && rules.some(({ allow, value }) => !allow && value !== '')) {
         yield {
@@ -75,7 +84,7 @@ const boundaries: Lint = function* ({ groups, lines, rawLines }) {
         delay < 0 &&
         between.includes('') &&
         !isDoubleSpaced &&
-        (isStar(agent) || isStar(next) || isOnItsOwn(agent.line, rawLines, i))
+        (isStar(agent) || isStar(next) || isOnItsOwn)
       ) {
         yield {
           code: 'empty-group',
@@ -86,13 +95,6 @@ const boundaries: Lint = function* ({ groups, lines, rawLines }) {
     }
   }
 };
-
-/** One name, then only blank lines: a group whose rule was forgotten, not a long list in paragraphs. */
-const isOnItsOwn = (line: number, rawLines: readonly string[], place: number): boolean =>
-  place === 0 &&
-  rawLines[line]?.trim() === '' &&
-  /^user/i.test(rawLines[line + 1] ?? '') &&
-  !/^user/i.test(rawLines[line + 2] ?? '');
 
 const retired: Lint = function* ({ robots, known, groups }) {
   for (const { token, successor } of known.retired) {

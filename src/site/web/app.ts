@@ -23,7 +23,7 @@ export interface CheckerOptions extends LiveOptions {
 
 const Request = z.object({
   site: z.string().max(2000).optional(),
-  robots: z.string().optional(),
+  robots: z.union([z.string(), z.instanceof(Blob).transform((upload) => upload.text())]).optional(),
   path: z.string().optional(),
   tokens: z
     .union([z.array(z.string()), z.string().transform((list) => list.split(/[\s,]+/).filter(Boolean))])
@@ -42,7 +42,7 @@ async function requestOf({ req }: Context): Promise<Request> {
     (/urlencoded/i.test(type) && /^(\w+=|$)/.test(Buffer.from(await req.arrayBuffer()).toString('latin1', 0, 20)));
   const fields: Promise<unknown> | undefined = /json/i.test(type) ? req.json() : isForm ? req.parseBody() : undefined;
   const given = await fields?.catch(() => Promise.reject(badRequest('The body is not what its Content-Type says.')));
-  const { data, error } = Request.safeParse({ ...req.query(), ...(typeof given === 'object' && given) });
+  const { data, error } = await Request.safeParseAsync({ ...req.query(), ...(typeof given === 'object' && given) });
   if (!data) throw badRequest(`"${error.issues[0]?.path.join('.')}" must be text of a usual length.`);
   return type && !fields ? { ...data, file: new Uint8Array(await req.arrayBuffer()) } : data;
 }
