@@ -1,11 +1,11 @@
 import { closest } from 'fastest-levenshtein';
-import yargs from 'yargs';
 import { RobotsReplayError } from '../errors.js';
 import { VERSION } from '../version.js';
 import catalogue from './catalogue.cjs';
 import { type CommandName, FLAGS, type Flag, type Flags, flagsOf } from './flags.js';
+import { helpFor } from './help.js';
 
-const { COMMANDS, examplesOf, usageOf } = catalogue;
+const { COMMANDS } = catalogue;
 
 const misuse = (message: string, hint: string): RobotsReplayError => new RobotsReplayError('bad-option', message, hint);
 
@@ -22,42 +22,23 @@ export async function flagsFrom(command: CommandName, words: readonly string[]):
   const entry = COMMANDS[command];
   const flags = flagsOf(command);
   const help = `See "robots-replay ${command} --help".`;
-  // Every value is read as text, because yargs would turn "--top ten" into NaN and lose what was typed.
+  if (words.some((word) => ['--help', '-h', '--version'].includes(word))) {
+    process.stdout.write(words.includes('--version') ? `${VERSION}\n` : helpFor(command));
+    return undefined;
+  }
+  const { default: yargs } = await import('yargs');
   const parser = yargs([...words])
     .parserConfiguration({ 'camel-case-expansion': false, 'dot-notation': false, 'parse-positional-numbers': false })
     .locale('en')
-    .usage(`Usage: robots-replay ${usageOf(command, entry)} [flags]`)
-    .updateStrings({ 'Options:': 'Flags:' })
-    .wrap(Math.min(110, process.stdout.columns || 110))
-    .exitProcess(false)
+    .help(false)
+    .version(false)
     .fail((message) => {
       throw misuse(`${message.replace(/^Not enough arguments following: (.*)/, '--$1 needs a value')}.`, help);
     });
-  for (const [name, { kind, describe, fallback }] of flags) {
-    const description = fallback ? `${describe} (default: ${fallback})` : describe;
-    parser.option(
-      name,
-      kind === 'switch' ? { type: 'boolean', description } : { type: 'string', nargs: 1, description },
-    );
-  }
-  const {
-    _: positionals,
-    $0,
-    ...given
-  } = parser
-    .help(false)
-    .version(false)
-    .boolean(['help', 'version'])
-    .alias('help', 'h')
-    .hide('version')
-    .describe('help', 'Show this help')
-    .parseSync();
-  if (given.help || given.version) {
-    // yargs would put the examples last.
-    const reference = (await parser.getHelp()).replace(/\s+\[(string|boolean)\]$/gm, '');
-    process.stdout.write(given.help ? `${entry.summary}.\n\n${examplesOf(entry.examples)}\n${reference}\n` : `${VERSION}\n`);
-    return undefined;
-  }
+  // Every value is read as text, because yargs would turn "--top ten" into NaN and lose what was typed.
+  for (const [name, { kind }] of flags)
+    parser.option(name, kind === 'switch' ? { type: 'boolean' } : { type: 'string', nargs: 1 });
+  const { _: positionals, $0, ...given } = parser.parseSync();
 
   const unknown = Object.keys(given).find((name) => !flags.has(name as keyof typeof FLAGS));
   if (unknown) {

@@ -37,7 +37,13 @@ function read(text: string, dialect: Dialect, isWhole: boolean): Sample {
 export function bestSample(text: string): Sample {
   const content = text.search(/\S/);
   const lineEnd = text.indexOf('\n', content + SAMPLE_CHARACTERS);
-  const start = text.slice(0, Math.min(lineEnd < 0 ? text.length : lineEnd, content + 4 * SAMPLE_CHARACTERS));
+  const lines = lineEnd < 0 ? text : text.slice(0, lineEnd);
+  // One endless line is cut between two names.
+  const limit = content + 4 * SAMPLE_CHARACTERS;
+  const start =
+    lines.length > limit
+      ? lines.slice(0, Math.max(...[...' ,;\t'].map((gap) => lines.lastIndexOf(gap, limit)), 0))
+      : lines;
   const samples = DIALECTS.map((dialect) => read(start, dialect, start === text));
   // A sound table is read as one, even if a looser reading would find a site in its title or its notes.
   const tables = samples.filter(({ isTable }) => isTable);

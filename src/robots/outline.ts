@@ -1,7 +1,7 @@
 import { namesToken } from './agent.js';
-import { readGroups } from './parse.js';
+import { isAllow, type Line, readGroups } from './groups.js';
 import { contentEnd } from './record.js';
-import { readableText } from './text.js';
+import { readableBytes } from './text.js';
 
 export interface AgentLine {
   readonly line: number;
@@ -28,15 +28,16 @@ export interface Outline {
 export const LINE_END = /\r\n?|\n/;
 
 export function outlineOf(file: Uint8Array | string): Outline {
-  const text = readableText(file);
-  const groups = readGroups(text).map(({ agents, rules }) => {
-    const plain = ({ number, value, end, allow }: (typeof rules)[number]): RuleLine => ({
-      line: number,
-      value: text.slice(value, contentEnd(text, value, end)),
-      allow,
-    });
-    return { agents: agents.map(plain), rules: rules.map(plain) };
+  const bytes = readableBytes(file);
+  const text = bytes.toString('latin1');
+  const plain = ({ number, value, end }: Line): AgentLine => ({
+    line: number,
+    value: text.slice(value, contentEnd(text, value, end)),
   });
+  const groups = readGroups(bytes, text).map(({ agents, rules }) => ({
+    agents: agents.map(plain),
+    rules: rules.map((rule) => ({ ...plain(rule), allow: isAllow(rule) })),
+  }));
   const rawLines = text.split(LINE_END);
   return {
     lines: rawLines.map((line) => line.slice(0, contentEnd(line, 0, line.length)).trimStart()),

@@ -31,11 +31,9 @@ export function hasWord(text: string, start: number, end: number, word: string):
   return true;
 }
 
-/** The only key that a line with this first character can have. */
-export function keyByInitial(code: number): Key | undefined {
-  const initial = code | 0x20;
-  return initial === 0x64 ? 'disallow' : initial === 0x75 ? 'user-agent' : initial === 0x61 ? 'allow' : undefined;
-}
+/** The only key that a line with this first letter, in lower case, can have. */
+export const keyByInitial = (initial: number): Key | undefined =>
+  initial === 0x64 ? 'disallow' : initial === 0x75 ? 'user-agent' : initial === 0x61 ? 'allow' : undefined;
 
 /** Where the line's content ends: before its comment and any white space. */
 export function contentEnd(text: string, start: number, lineEnd: number): number {

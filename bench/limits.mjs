@@ -1,0 +1,80 @@
+// Large and awkward inputs on both sides of each size limit. It fails if one gets the wrong answer or breaks the caps.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { measure, scratch, show } from './measure.mjs';
+
+const [MAX_SECONDS, MAX_MEGABYTES] = [60, 2000];
+const lines = (count, make) => Array.from({ length: count }, (_, i) => make(i + 1)).join('');
+const ranked = (count) => lines(count, (i) => `${i},site${i}.example\r\n`);
+const wide = (size) =>
+  `domain,note\n${lines(2000, (i) => `site${i}.example,${'x'.repeat(99_900)}\n`)}`.padEnd(size, '\n');
+const filled = (start, unit, size = 512_000) => start + unit.repeat(Math.floor((size - start.length) / unit.length));
+const tokens = (count) => lines(count, (i) => `bot${i},`);
+const majestic = () =>
+  `GlobalRank,TldRank,Domain,TLD,A,B,IDN_Domain,C,D,E,F,G\n${lines(1e6, (i) => `${i},${i},site${i}.example,example,474277,3016409,site${i}.example,example,1,1,47,30\n`)}`;
+
+const COHORT = ['cohort', '--cohort', 'input'];
+const CHECK = ['check', './input'];
+const CASES = [
+  ['top 1,000 of a million rows', 0, [...COHORT, '--top', '1000'], () => ranked(1e6)],
+  ['the same with 12 columns', 0, [...COHORT, '--top', '1000'], majestic],
+  ['2,000,000 rows', 0, COHORT, () => ranked(2e6)],
+  ['2,000,001 rows', 2, COHORT, () => ranked(2e6 + 1)],
+  ['200 MB', 0, COHORT, () => wide(200e6)],
+  ['200 MB and a byte', 2, COHORT, () => wide(200e6 + 1)],
+  ['the same, gzipped', 2, COHORT, () => gzipSync(wide(200e6 + 1))],
+  ['100,000 sites on one line', 0, COHORT, () => lines(1e5, (i) => `site${i}.example, `)],
+  ['5 MB of spaces in a row', 0, COHORT, () => `a.example\n${' '.repeat(5e6)}b.example\n`],
+  ['5 MB of quotes', 2, COHORT, () => '"'.repeat(5e6)],
+  [
+    'robots.txt: 500 KiB of wildcards',
+    0,
+    [...CHECK, '--path', `/${'a'.repeat(1999)}`],
+    () => filled('User-agent: *\n', `Disallow: ${'*a'.repeat(50)}b$\n`),
+  ],
+  [
+    'robots.txt: 500 KiB of groups',
+    0,
+    CHECK,
+    () => filled('', 'User-agent: GPTBot\nAllow: /a\nUser-agent: *\nDisallow: /b\n'),
+  ],
+  [
+    'robots.txt: 500 KiB of user-agents',
+    0,
+    CHECK,
+    () => filled('', 'User-agent: a\n\n', 511_000).concat('Disallow: /'),
+  ],
+  ['robots.txt: one line of spaces', 0, CHECK, () => `${filled('User-agent: *\nallow', ' ', 511_000)}x`],
+  ['robots.txt: 50 MB', 0, CHECK, () => filled('User-agent: *\n', 'Disallow: /a\n', 50e6)],
+  ['a path of 2,001 characters', 2, [...CHECK, '--path', `/${'a'.repeat(2000)}`], () => ''],
+  ['200 tokens', 0, [...CHECK, '--tokens', tokens(200)], () => filled('', 'User-agent: a\nAllow: /\n')],
+  ['201 tokens', 2, [...CHECK, '--tokens', tokens(201)], () => ''],
+  ['a config of 1 MB', 0, ['crawlers', '--config', 'input'], () => '{}'.padEnd(1e6)],
+  ['a config of 1 MB and a byte', 2, ['crawlers', '--config', 'input'], () => '{}'.padEnd(1e6 + 1)],
+  [
+    'a config nested 400,000 deep',
+    2,
+    ['crawlers', '--config', 'input'],
+    () => `{"top":${'['.repeat(4e5)}${']'.repeat(4e5)}}`,
+  ],
+];
+
+const folder = scratch();
+const rows = [];
+for (const [input, expected, words, make] of CASES) {
+  writeFileSync(join(folder, 'input'), make());
+  const { code, seconds, megabytes } = await measure(folder, words, {
+    CPU_SECONDS: MAX_SECONDS,
+    NODE_OPTIONS: `--max-old-space-size=${MAX_MEGABYTES}`,
+  });
+  rows.push({
+    input,
+    exit: code,
+    seconds,
+    'peak MB': megabytes,
+    holds: code === expected && seconds < MAX_SECONDS && megabytes < MAX_MEGABYTES,
+  });
+}
+show(`Caps: ${MAX_SECONDS} s and ${MAX_MEGABYTES} MB`, rows);
+process.exitCode = rows.every(({ holds }) => holds) ? 0 : 1;
