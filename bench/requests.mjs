@@ -33,7 +33,7 @@ function madeUpSite(domain) {
   return {
     domain,
     *captures(from, to) {
-      for (let slot = Math.floor(from / step); perDay > 0 && slot * step <= to; slot++) {
+      for (let slot = Math.floor(from / step); perDay > 0 && slot * step < to + 1; slot++) {
         const time = Math.floor(slot * step);
         if (time < from) continue;
         const answer =
@@ -92,7 +92,9 @@ const ours = await costOf(async (archiveUrl) => {
   await writeReport(store, cohort, { ...DATES, out });
   await store.close();
   const rows = readFileSync(join(out, 'sites/observations.csv'), 'utf8').trim().split('\n').slice(1);
-  return rows.map((row) => row.split(',')[6].replace(/\D/g, ''));
+  return rows
+    .map((row) => row.split(','))
+    .map(([, , , , status, , captured]) => (status === 'observed' ? captured.replace(/\D/g, '') : ''));
 });
 
 const differing = baseline.captured.filter((time, i) => time !== ours.captured[i]).length;
