@@ -29,10 +29,10 @@ function switchedHost(before: Cell, after: Cell): boolean {
 }
 
 export function changesOf(before: Snapshot, after: Snapshot, lens: Lens, settings: Settings): Change[] {
-  const pairs = after.cells.flatMap((now, i) => {
-    const was = before.cells[i];
-    return was && isObserved(was) && isObserved(now) ? { was, now } : [];
-  });
+  const pairs = after.cells
+    .map((now, i) => ({ was: before.cells[i] as Cell, now }))
+    .filter(({ was, now }) => isObserved(was) && isObserved(now));
+  const changed = pairs.filter(({ was, now }) => was.verdicts !== now.verdicts);
   const { date, source, observed, cohort } = after.point;
   const suppressed = before.point.suppressed || after.point.suppressed;
   const provisional = before.point.provisional || after.point.provisional;
@@ -40,8 +40,8 @@ export function changesOf(before: Snapshot, after: Snapshot, lens: Lens, setting
 
   return settings.tokens.map((token) => {
     const blocks = lens.blocks(token);
-    const started = pairs.filter(({ was, now }) => !blocks(was) && blocks(now));
-    const stopped = pairs.filter(({ was, now }) => blocks(was) && !blocks(now));
+    const started = changed.filter(({ was, now }) => !blocks(was) && blocks(now));
+    const stopped = changed.filter(({ was, now }) => blocks(was) && !blocks(now));
     const change = tally(after.cells, blocks) / observed - tally(before.cells, blocks) / before.point.observed;
     return {
       date,

@@ -53,11 +53,14 @@ export class Lens {
             : 'not-text';
     if (kind !== 'usable') return { kind, usable };
     const robots = parseRobots(body);
-    return {
-      kind,
-      usable,
-      verdicts: this.#tokens.map((token) => this.#shared(robots.verdict(token, this.#settings.path))),
-    };
+    // Most tokens fall to `*`, and get the very same verdict as the token before.
+    let [last, shared] = [NO_RULES, NO_RULES];
+    const verdicts = this.#tokens.map((token) => {
+      const verdict = robots.verdict(token, this.#settings.path);
+      if (verdict !== last) [last, shared] = [verdict, this.#shared(verdict)];
+      return shared;
+    });
+    return { kind, usable, verdicts };
   }
 
   verdict(token: string): (cell: Judged) => Verdict | undefined {

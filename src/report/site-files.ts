@@ -8,7 +8,7 @@ import { Grid, type GridSetting } from './page/grid.js';
 import type { Sink } from './sink.js';
 import { reasonInWords } from './words.js';
 
-const ROWS_PER_WRITE = 5000;
+const ROWS_PER_WRITE = 500;
 const CELL = ['domain', 'rank', 'date', 'source'];
 
 export const verdictName = (verdict: Pick<Verdict, 'disallowed'> | undefined): string =>

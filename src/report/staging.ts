@@ -1,5 +1,5 @@
-import { existsSync, lstatSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
-import { appendFile, mkdir, rm } from 'node:fs/promises';
+import { appendFileSync, existsSync, lstatSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { cannotWrite } from '../errors.js';
 import { hashFile, Sink } from './sink.js';
@@ -30,9 +30,13 @@ export async function staged<T>(
     await mkdir(join(stage, 'new'), { recursive: true }).catch(fail);
     const sink = new Sink(async (file, data) => {
       const path = join(stage, 'new', file);
-      await mkdir(dirname(path), { recursive: true })
-        .then(() => appendFile(path, data))
-        .catch(fail);
+      try {
+        // The build has nothing else to do meanwhile, and four trips to the thread pool take longer than the write.
+        mkdirSync(dirname(path), { recursive: true });
+        appendFileSync(path, data);
+      } catch (cause) {
+        fail(cause);
+      }
     });
     const result = await build(sink);
     const files = new Set(Object.keys(sink.hashes()));

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
+import { hash as digest } from 'node:crypto';
 import { type Database, explain } from './table.js';
 
 /** 500 KiB and one byte more: that byte marks a body that was cut, and so the hash covers the fact. */
 export const MAX_STORED_BYTES = 512_001;
 
-export const sha256 = (data: Uint8Array | string): string => createHash('sha256').update(data).digest('hex');
+export const sha256 = (data: Uint8Array | string): string => digest('sha256', data);
 
 /** Each distinct body once, under its SHA-256. */
 export class Bodies {

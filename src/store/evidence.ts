@@ -125,11 +125,17 @@ export function fillApplies(fill: Fill, { candidates, nearestOther }: Listing): 
 }
 
 /** The bodies that a cell's evidence rests on, each with the capture that it came from. */
-export const bodiesIn = (
+export function bodiesIn(
   { listing, fills }: ArchiveEvidence,
   fill: readonly Fill[],
-): (Place & { readonly sha256: string })[] =>
-  [...(listing?.candidates ?? []), ...fill.flatMap((name) => fills?.[name]?.attempts ?? [])].flatMap(
-    ({ time, url, outcome }) =>
-      outcome?.kind === 'body' ? { time, url, ...outcome.standIn, sha256: outcome.sha256 } : [],
-  );
+): (Place & { readonly sha256: string })[] {
+  const bodies = [];
+  for (const attempts of [listing?.candidates, ...fill.map((name) => fills?.[name]?.attempts)]) {
+    for (const attempt of attempts ?? []) {
+      if (attempt.outcome?.kind !== 'body') continue;
+      const { time, url } = attempt.outcome.standIn ?? attempt;
+      bodies.push({ time, url, sha256: attempt.outcome.sha256 });
+    }
+  }
+  return bodies;
+}

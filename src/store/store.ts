@@ -39,14 +39,19 @@ export class Store {
   /** @internal */
   constructor(db: Database, folder: string) {
     const table = <T>(name: string, schema: z.ZodType<T>): Table<T> => new Table(db, folder, name, schema);
+    // A report reads these by the million.
+    const [archiveEvidence, liveEvidence] = [
+      z.compile(schemas.archiveEvidenceSchema),
+      z.compile(schemas.liveEvidenceSchema),
+    ];
     this.#db = db;
     this.folder = folder;
     this.bodies = new Bodies(db, folder);
-    this.cells = table('cell', schemas.archiveEvidenceSchema);
-    this.validationCells = table('validation-cell', schemas.archiveEvidenceSchema);
+    this.cells = table('cell', archiveEvidence);
+    this.validationCells = table('validation-cell', archiveEvidence);
     this.validations = table('validation', z.int());
     this.liveDays = table('live-day', schemas.liveDaySchema);
-    this.liveCells = table('live-cell', schemas.liveEvidenceSchema);
+    this.liveCells = table('live-cell', liveEvidence);
     this.digests = table('digest', z.object({ sha256: schemas.sha256Schema, digestMismatch: z.boolean().optional() }));
     this.statuses = table('status', z.int());
     this.locations = table('location', z.string());

@@ -6,7 +6,8 @@ import { type ArchiveEvidence, bodiesIn, type Window } from '../store/evidence.j
 import { cellKey, dayKey, liveKey, type Store } from '../store/store.js';
 import { batches, damaged, type Table } from '../store/table.js';
 
-const BODIES_PER_READ = 200;
+// Few enough for their bodies to fit in memory at 500 KiB each, and for their records to be collected young.
+const SITES_PER_READ = 200;
 
 /** Turns the store's evidence into cells, one date at a time. Each distinct body is hashed and classified once. */
 export class Reader {
@@ -48,26 +49,37 @@ export class Reader {
     bodies: (evidence: T) => readonly string[],
     cellOf: (evidence: T | undefined, context: Context) => Cell,
   ): Promise<Cell[]> {
+    const parts = [...batches(this.#cohort.sites, SITES_PER_READ)];
+    const evidenceOf = (part: number): Promise<(T | undefined)[]> =>
+      table.getMany((parts[part] ?? []).map(({ domain }) => keyOf(domain)));
+    const bodiesOf = async (held: readonly (T | undefined)[]): Promise<Map<string, Uint8Array | undefined>> => {
+      const named = new Set(held.flatMap((evidence) => (evidence ? bodies(evidence) : [])));
+      const hashes = [...named].filter((hash) => !this.#readings.has(hash));
+      const found = await this.#store.bodies.getMany(hashes);
+      return new Map(hashes.map((hash, i) => [hash, found[i]]));
+    };
+
     const cells: Cell[] = [];
-    for (const sites of batches(this.#cohort.sites)) {
+    let [held, next] = await Promise.all([evidenceOf(0), evidenceOf(1)]);
+    let unread = await bodiesOf(held);
+    for (const [part, sites] of parts.entries()) {
       this.#signal?.throwIfAborted();
-      const held = await table.getMany(sites.map(({ domain }) => keyOf(domain)));
-      const unread = new Map<string, string | undefined>();
-      held.forEach((evidence, i) => {
-        for (const hash of evidence ? bodies(evidence) : [])
-          if (!this.#readings.has(hash)) unread.set(hash, sites[i]?.domain);
-      });
-      for (const hashes of batches([...unread.keys()], BODIES_PER_READ)) {
-        const found = await this.#store.bodies.getMany(hashes);
-        for (const [i, hash] of hashes.entries()) {
-          const body = found[i];
-          if (!body)
-            throw damaged(`a robots.txt of ${unread.get(hash)} is missing or no longer matches its SHA-256, ${hash}`);
-          this.#readings.set(hash, this.lens.read(body));
-        }
-      }
-      for (const evidence of held) cells.push(cellOf(evidence, this.#context));
+      const ownerOf = (hash: string): string | undefined =>
+        sites[held.findIndex((evidence) => evidence && bodies(evidence).includes(hash))]?.domain;
+      const work = async (): Promise<void> => {
+        this.#classify(unread, ownerOf);
+        for (const evidence of held) cells.push(cellOf(evidence, this.#context));
+      };
+      // LevelDB reads on other threads, so what the next parts need comes in while this one is worked on.
+      [held, unread, next] = await Promise.all([next, bodiesOf(next), evidenceOf(part + 2), work()]);
     }
     return cells;
+  }
+
+  #classify(bodies: ReadonlyMap<string, Uint8Array | undefined>, ownerOf: (hash: string) => string | undefined): void {
+    for (const [hash, body] of bodies) {
+      if (!body) throw damaged(`a robots.txt of ${ownerOf(hash)} is missing or no longer matches its SHA-256, ${hash}`);
+      if (!this.#readings.has(hash)) this.#readings.set(hash, this.lens.read(body));
+    }
   }
 }

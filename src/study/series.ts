@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Column } from '../analysis/cell.js';
+import type { Cell, Column } from '../analysis/cell.js';
 import { type Lens, runControl } from '../analysis/lens.js';
 import { type Series, Tabulator } from '../analysis/series.js';
 import type { Settings } from '../analysis/settings.js';
@@ -9,6 +9,7 @@ import type { Cohort } from '../cohort/cohort.js';
 import type { Plan } from '../report/manifest.js';
 import { type Origin, windowAround } from '../store/evidence.js';
 import { dayKey, type Store } from '../store/store.js';
+import { batches } from '../store/table.js';
 import { planOf, type SeriesOptions } from './plan.js';
 import { Reader } from './reader.js';
 
@@ -17,11 +18,9 @@ export const SAMPLE_LABEL = 'Sample data: every site and figure is made up.';
 /** Covers what decided each cell, and not when it was collected, so two collections of the same captures agree. */
 function evidenceHash(columns: readonly Column[]): string {
   const hash = createHash('sha256');
-  for (const { cells } of columns) {
-    for (const { status, time, url, sha256, httpStatus, cause, fill } of cells) {
-      hash.update(`${JSON.stringify([status, time, url, sha256, httpStatus, cause, fill])}\n`);
-    }
-  }
+  const line = ({ status, time, url, sha256, httpStatus, cause, fill }: Cell): string =>
+    `${JSON.stringify([status, time, url, sha256, httpStatus, cause, fill])}\n`;
+  for (const { cells } of columns) for (const batch of batches(cells, 500)) hash.update(batch.map(line).join(''));
   return hash.digest('hex');
 }
 

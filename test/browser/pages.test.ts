@@ -8,9 +8,13 @@ import { listen } from '../support/server.js';
 import { at, blocking, DATE, liveSite, many, OPEN, readTable, site, study } from '../support/study.js';
 
 const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name));
-const executablePath = process.env.CHROMIUM ?? ['chromium', 'chromium-browser', 'google-chrome'].flatMap(onPath).find(existsSync);
+const executablePath =
+  process.env.CHROMIUM ?? ['chromium', 'chromium-browser', 'google-chrome'].flatMap(onPath).find(existsSync);
 if (!executablePath) throw new Error('Install Chromium, or set CHROMIUM to its path.');
-const browser = await chromium.launch({ executablePath, args: ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'] });
+const browser = await chromium.launch({
+  executablePath,
+  args: ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+});
 afterAll(() => browser.close());
 
 const MARKUP = '</script></textarea><img src=x onerror=alert(1)><!--';
@@ -71,10 +75,20 @@ test('the report leads with its finding, names no site, and gives exact counts o
 
 test("the chart's words neither collide nor leave the picture, even where lines coincide", async () => {
   const { page } = await open((await published()).address('chart.svg'));
-  const boxes = await page.evaluate(() => [...document.querySelectorAll('text')].map((text) => ({ ...text.getBoundingClientRect().toJSON(), text: text.textContent })));
-  const overlap = (a, b) => a !== b && a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 4 && b.top < a.bottom - 4;
+  const boxes = await page.evaluate(() =>
+    [...document.querySelectorAll('text')].map((text) => ({
+      ...text.getBoundingClientRect().toJSON(),
+      text: text.textContent,
+    })),
+  );
+  const overlap = (a, b) =>
+    a !== b && a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 4 && b.top < a.bottom - 4;
   expect(boxes.length).toBeGreaterThan(25);
-  expect(boxes.filter((box) => box.left < 0 || box.right > 1000 || boxes.some((other) => overlap(box, other))).map(({ text }) => text)).toEqual([]);
+  expect(
+    boxes
+      .filter((box) => box.left < 0 || box.right > 1000 || boxes.some((other) => overlap(box, other)))
+      .map(({ text }) => text),
+  ).toEqual([]);
 });
 
 test('a cell of the grid shows its line and its capture, or its reason', async () => {
@@ -85,7 +99,9 @@ test('a cell of the grid shows its line and its capture, or its reason', async (
     return page.textContent('#detail');
   };
   expect(await choose('site1.example')).toContain('Line 2, in a group that names it: Disallow: /');
-  expect(await page.getAttribute('#detail a', 'href')).toBe(`${server.url}/web/20240201000000/https://site1.example/robots.txt`);
+  expect(await page.getAttribute('#detail a', 'href')).toBe(
+    `${server.url}/web/20240201000000/https://site1.example/robots.txt`,
+  );
   await page.selectOption('#token', 'CCBot');
   expect(await page.textContent('#detail')).toContain('CCBot is not disallowed');
   expect(await choose('site2.example')).toContain(MARKUP);
@@ -93,7 +109,9 @@ test('a cell of the grid shows its line and its capture, or its reason', async (
   await page.fill('#search', 'https://www.SITE30.example/');
   await page.press('#search', 'Enter');
   expect([await page.locator('#rows tr').count(), misdeeds]).toEqual([1, []]);
-  const cells = ['series.csv', 'sites/observations.csv', 'sites/gaps.csv'].flatMap((file) => readTable(join(out, file))).flatMap(Object.values);
+  const cells = ['series.csv', 'sites/observations.csv', 'sites/gaps.csv']
+    .flatMap((file) => readTable(join(out, file)))
+    .flatMap(Object.values);
   expect(cells.filter((cell) => /^[=+@]/.test(cell))).toEqual([]);
 });
 
@@ -112,11 +130,16 @@ test('the checker highlights the deciding line of a pasted file or a typed site'
   const check = async (fields) => {
     for (const [name, value] of Object.entries(fields)) await page.fill(`[name=${name}]`, value);
     await Promise.all([page.waitForEvent('load'), page.click('button')]);
-    return page.locator('li:has(mark)').evaluateAll((lines) => lines.map(({ id, textContent }) => `${id} ${textContent}`));
+    return page
+      .locator('li:has(mark)')
+      .evaluateAll((lines) => lines.map(({ id, textContent }) => `${id} ${textContent}`));
   };
   const robots = `\n# ${MARKUP}\nUser-agent: GPTBot\nDisalow: /\n`;
   expect(await check({ robots })).toEqual(['L4 Disalow: /']);
-  expect([await page.inputValue('textarea'), await page.textContent('#warnings')]).toEqual([robots, expect.stringContaining('line 4')]);
+  expect([await page.inputValue('textarea'), await page.textContent('#warnings')]).toEqual([
+    robots,
+    expect.stringContaining('line 4'),
+  ]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
   const staging = await listen((_, response) => response.end(OPEN));
   expect(await check({ robots: '', site: staging.url, path: '/private/a' })).toEqual(['L2 Disallow: /private/']);
