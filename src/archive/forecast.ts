@@ -13,8 +13,8 @@ export interface Forecast {
 }
 
 // The low figures are those of a broad cohort in the request benchmark; the high ones are a guess for busy sites.
-const QUERIES_PER_SITE = [1.3, 4] as const;
-const REPLAYS_PER_CELL = [0.15, 0.9] as const;
+const QUERIES_PER_SITE = [1.2, 4] as const;
+const REPLAYS_PER_CELL = [0.22, 0.9] as const;
 // Seconds for an answer: none, and what users reported of the Wayback Machine in 2026.
 const QUERY_SECONDS = [0, 16] as const;
 const REPLAY_SECONDS = [0, 2] as const;

@@ -74,8 +74,12 @@ function madeSite(domain: string, now: () => number): MadeSite {
       revisit: captures.some(({ body }) => body === answer.body) && chance(domain, time, 'revisit') < 0.5,
     });
   }
-  // Live, a keen site is a few weeks ahead of its last capture, so that the validation has something to find.
-  const live = (): MadeAnswer => answerAt(now() + (chance(domain, 'ahead') < 0.3 ? 60 * DAY : 0));
+  // Live, some sites have just added a block, so that the validation has something to find.
+  const live = (): MadeAnswer => {
+    const { status, body } = answerAt(now());
+    const hasAdded = body !== PAGE && chance(domain, 'added') < 0.04 && now() > END;
+    return { status, body: hasAdded ? `${body}\nUser-agent: GPTBot\nDisallow: /\n` : body };
+  };
   return { ...siteWith(domain, captures), excluded: kind < 0.005, live: kind > 0.04 ? live : undefined };
 }
 

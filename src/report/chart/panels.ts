@@ -6,7 +6,7 @@ import { percent } from '../../text.js';
 import { type Markup, markup } from '../markup.js';
 import { at, hasSource, latestPublished, shortDate, thresholdInWords } from '../words.js';
 import { type Frame, frameOf, labelOf, trace } from './frame.js';
-import { dot, INK_PEN, MUTED, MUTED_PEN, penFor, px, rule, spread, text, widthOf } from './marks.js';
+import { dot, INK_PEN, MUTED, MUTED_PEN, PAPER, penFor, px, rule, spread, text, widthOf } from './marks.js';
 
 export const FONT_FAMILY = 'Arimo, Arial, Helvetica, sans-serif';
 
@@ -140,7 +140,9 @@ function endLabels(series: Series, latest: CoveragePoint, frame: Frame, isBare: 
     const figure = `${percent(disallowed ?? 0, observed)}${latest.provisional ? '†' : ''}`;
     const label = isBare ? labelOf(token) : markup`<tspan font-weight="bold">${labelOf(token)}</tspan> ${figure}`;
     const leader = markup`<path d="M${px(x + 6)} ${px(y)}L${px(x + 17)} ${px(place)}" stroke="currentColor" stroke-width="0.6"/>`;
-    return markup`<g class="label"><g ${pen.attributes}>${leader}${isInMargin && dot(pen, x + 23, place, isBare ? 30 : 56)}</g>${text(label, start, place + fontSize * 0.35, { size: fontSize, halo: true })}</g>`;
+    const width = widthOf(labelOf(token), fontSize, true) + (isBare ? 0 : widthOf(` ${figure}`, fontSize));
+    const backing = markup`<rect class="hollow" x="${px(start - 2)}" y="${px(place - fontSize / 2 - 2)}" width="${px(width + 4)}" height="${fontSize + 4}" fill="${PAPER}"/>`;
+    return markup`${!isInMargin && backing}<g class="label"><g ${pen.attributes}>${leader}${isInMargin && dot(pen, x + 23, place, isBare ? 30 : 56)}</g>${text(label, start, place + fontSize * 0.35, { size: fontSize, halo: true })}</g>`;
   })}`;
 }
 

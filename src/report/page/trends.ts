@@ -83,7 +83,7 @@ ${
     series.series.filter(at(latest)).map((row) => [row.token, ...detail(series, row)]),
   )
 }
-<p class="note">In brackets: how many of those changes coincide with a switch between a site's bare and www host, which may serve different files.</p>
+<p class="note">A number in brackets says how many of those changes coincide with a switch between a site's bare and www host, which may serve different files.</p>
 ${perToken}
 ${series.method === 'census' && censusTables(series)}`;
 }
