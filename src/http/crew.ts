@@ -1,5 +1,4 @@
 import { setMaxListeners } from 'node:events';
-import pLimit from 'p-limit';
 
 /** Workers that stop together: the first error, or the caller's signal, aborts the requests of all. */
 export class Crew {
@@ -22,9 +21,15 @@ export class Crew {
 
   /** Returns or throws only once every worker has stopped, so that the store can then be closed. */
   async each<T>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {
-    await pLimit(this.#concurrency).map(items, async (item) => {
-      if (!this.signal.aborted) await work(item).catch((error) => this.#controller.abort(error));
-    });
+    // Not a limiter's queue, which holds promises for all 100,000 sites at once, and V8 lets garbage grow in proportion.
+    const queue = items.values();
+    const worker = async (): Promise<void> => {
+      for (const item of queue) {
+        if (this.signal.aborted) return;
+        await work(item).catch((error) => this.#controller.abort(error));
+      }
+    };
+    await Promise.all(Array.from({ length: this.#concurrency }, worker));
     this.signal.throwIfAborted();
   }
 
