@@ -2,7 +2,7 @@
 name: Weekly robots.txt
 on:
   schedule:
-    - cron: '17 4 * * 1'
+    - cron: "17 4 * * 1"
   workflow_dispatch:
 permissions:
   contents: write

@@ -1,0 +1,111 @@
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { FLAGS } from '../src/cli/flags.js';
+import { cli } from './support/cli.js';
+import { scratch } from './support/scratch.js';
+import { blocking, liveSite, OPEN, readTable, site, world } from './support/study.js';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter((name) =>
+  name.endsWith('.md'),
+);
+const read = (page) => readFileSync(join(ROOT, page), 'utf8');
+const blocksIn = (page, language) =>
+  [...read(page).matchAll(new RegExp(`^ *\`\`\`${language}\n(.*?)\`\`\``, 'gms'))].map(([, text]) => text);
+
+const CRAWLS = JSON.stringify([{ id: 'CC-MAIN-2020-05', from: '2020-01-17T00:00:00', to: '2020-01-29T00:00:00' }]);
+
+/** A folder with the files that the pages mention, and a way to run a command there against a loopback archive. */
+async function reader() {
+  const interfere = ({ url }, response) => {
+    const body = url.startsWith('/download/') ? '1,example.com\n2,b.example\n' : url === '/collinfo.json' && CRAWLS;
+    return Boolean(body && response.end(body));
+  };
+  const sites = ['example.com', 'b.example'].map((name) => liveSite(site(name, { body: blocking('GPTBot') }), OPEN));
+  const { server, folder } = await world(sites, { interfere });
+  const hosts = ['archive-url', 'tranco-url', 'commoncrawl-index-url', 'commoncrawl-data-url'];
+  const network = {
+    ...Object.fromEntries(hosts.map((flag) => [flag, server.url])),
+    ...Object.fromEntries(['cdx-rate', 'replay-rate', 'commoncrawl-rate'].map((flag) => [flag, 1e9])),
+    backoff: 0.002,
+  };
+  const [study] = blocksIn('docs/trend-chart.md', 'json');
+  writeFileSync(join(folder, 'network.json'), JSON.stringify(network));
+  writeFileSync(join(folder, 'study.json'), JSON.stringify({ ...JSON.parse(study), ...network }));
+  writeFileSync(join(folder, 'robots.txt'), blocksIn('docs/single-sites.md', 'robots')[0]);
+  const env = { http_proxy: server.url, https_proxy: server.url, no_proxy: '127.0.0.1' };
+  // Of two --config flags the last counts, so a page's own stays in force.
+  return ([command, ...words]) => cli(folder, [command, '--config', 'network.json', ...words], { env });
+}
+
+const commandsIn = (page) =>
+  blocksIn(page, 'sh')
+    .flatMap((block) => [...block.matchAll(/^ *(?:npx )?robots-replay ([^>#\n]+)/gm)])
+    .map(([, line]) => line.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', '')))
+    .filter(([command]) => command !== 'serve');
+
+test.each(PAGES.filter((page) => commandsIn(page).length > 0))(
+  'the commands of %s work, in their order',
+  async (page) => {
+    const run = await reader();
+    for (const words of commandsIn(page)) {
+      const result = await run(words);
+      expect(result, words.join(' ')).toMatchObject({ code: 0 });
+      if (words[1] === 'robots.txt') expect(result.stdout).toBe(blocksIn(page, 'text')[0]);
+    }
+  },
+  180_000,
+);
+
+async function runExample(code) {
+  const folder = scratch();
+  mkdirSync(join(folder, 'node_modules'));
+  symlinkSync(ROOT, join(folder, 'node_modules/robots-replay'));
+  writeFileSync(join(folder, 'example.mjs'), code);
+  const words = ['--require', join(ROOT, 'test/support/loopback-only.cjs'), 'example.mjs'];
+  return { folder, ...(await promisify(execFile)(process.execPath, words, { cwd: folder })) };
+}
+
+test("the library's first example prints what its comments say", async () => {
+  const [code] = blocksIn('docs/reference.md', 'js');
+  const said = [...code.matchAll(/^console\.log.*\n\/\/ (.*\n)/gm)].map(([, line]) => line);
+  expect(said).toHaveLength(3);
+  expect((await runExample(code)).stdout).toBe(said.join(''));
+});
+
+test("the library's second example makes a study", async () => {
+  const { server } = await world([site('bbc.com')]);
+  const [, code] = blocksIn('docs/reference.md', 'js');
+  expect(code).toContain('{ contact:');
+  const { folder } = await runExample(
+    code.replace('{ contact:', `{ archiveUrl: '${server.url}', cdxRate: 1e9, contact:`),
+  );
+  expect(readTable(join(folder, 'out/coverage.csv'))[2]).toMatchObject({ observed: '1', cohort: '40' });
+});
+
+test('the reference names every flag, export, file and column', () => {
+  const promised = [
+    ...read('test/fixtures/promised.txt').matchAll(/^(?:export|file|column (?!crawlers)\S+ \d+) (\S+)$/gm),
+  ];
+  const names = [...Object.keys(FLAGS).map((flag) => `--${flag}`), ...promised.map(([, name]) => name)];
+  const text = read('docs/reference.md') + read('docs/method.md');
+  const isMissing = (name) => !new RegExp(`[\` ]${name}[\`(, ]`).test(text);
+  expect(names.filter((name) => name !== 'crawlers.csv').filter(isMissing)).toEqual([]);
+});
+
+test.each(PAGES)('the links of %s lead somewhere', (page) => {
+  const anchorsOf = (target) =>
+    read(target)
+      .toLowerCase()
+      .match(/(?<=^#+ ).*/gm)
+      .map((title) => title.replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(([, file, anchor]) => {
+    const target = file ? join(dirname(page), file) : page;
+    return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
