@@ -78,7 +78,7 @@ test("the library's first example prints what its comments say", async () => {
 });
 
 test("the library's second example makes a study", async () => {
-  const { server } = await world([site('bbc.com')]);
+  const { server } = await world([site('bbc.com', {})]);
   const [, code] = blocksIn('docs/reference.md', 'js');
   expect(code).toContain('{ contact:');
   const { folder } = await runExample(
