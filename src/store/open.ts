@@ -20,9 +20,9 @@ export async function openStore(folder = 'cache'): Promise<Store> {
     const cause = error.cause ?? error;
     if (codeOf(cause) === 'LEVEL_LOCKED') {
       const hint = 'Wait for it to finish or stop it, or use another --cache.';
-      throw new RobotsReplayError('cache-locked', `Another run is using the cache ${folder}.`, hint, { cause });
+      throw new RobotsReplayError('cache-locked', `Another run is using the cache "${folder}".`, hint, { cause });
     }
-    throw codeOf(cause) === 'LEVEL_CORRUPTION' ? explain(cause, folder) : cannotWrite(`the cache ${folder}`, cause);
+    throw codeOf(cause) === 'LEVEL_CORRUPTION' ? explain(cause, folder) : cannotWrite(`the cache "${folder}"`, cause);
   });
   try {
     await demandFormat(db as Database, folder);
@@ -40,7 +40,7 @@ async function demandFormat(db: Database, folder: string): Promise<void> {
   if (!(Number(format) > FORMAT)) throw damaged('it has no format version');
   throw new RobotsReplayError(
     'cache-too-new',
-    `A newer robots-replay wrote the cache ${folder}: it has format ${format}, and this version reads format ${FORMAT}.`,
+    `A newer robots-replay wrote the cache "${folder}": it has format ${format}, and this version reads format ${FORMAT}.`,
     'Upgrade robots-replay, or use another --cache. Nothing was changed.',
   );
 }

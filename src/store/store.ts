@@ -80,14 +80,14 @@ export class Store {
     const known = (await this.origin())[field];
     if (known === undefined || known === url) return;
     const flag = field === 'archiveUrl' ? '--archive-url' : '--commoncrawl-index-url';
-    const message = `The cache ${this.folder} was collected from ${known}, not ${url}.`;
+    const message = `The cache "${this.folder}" was collected from ${known}, not ${url}.`;
     throw new RobotsReplayError('cache-mismatch', message, `Give ${flag} ${known}, or use another --cache.`);
   }
 
   /** @internal A study that is only partly imported would give other numbers. */
   async demandWhole(): Promise<void> {
     if ((await this.origin()).imported?.whole !== false) return;
-    const message = `An import into the cache ${this.folder} was cut short.`;
+    const message = `An import into the cache "${this.folder}" was cut short.`;
     throw new RobotsReplayError('cache-damaged', message, 'Run the same "robots-replay import" again.');
   }
 

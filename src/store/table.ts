@@ -17,10 +17,10 @@ export const damaged = (what: string, cause?: unknown): RobotsReplayError =>
 
 /** Gives LevelDB's own failures a plain message. */
 export function explain(cause: unknown, folder: string): unknown {
-  if (codeOf(cause) === 'LEVEL_IO_ERROR') return cannotWrite(`the cache ${folder}`, cause);
+  if (codeOf(cause) === 'LEVEL_IO_ERROR') return cannotWrite(`the cache "${folder}"`, cause);
   if (codeOf(cause) !== 'LEVEL_CORRUPTION') return cause;
   const hint = 'Restore it from a backup or an export, or collect into a new --cache.';
-  return new RobotsReplayError('cache-damaged', `The cache ${folder} is damaged: ${messageOf(cause)}.`, hint, {
+  return new RobotsReplayError('cache-damaged', `The cache "${folder}" is damaged: ${messageOf(cause)}.`, hint, {
     cause,
   });
 }

@@ -43,7 +43,7 @@ export function identityOf(cohort: Cohort, title?: string): CohortIdentity {
 export const nothingCollected = (folder: string): RobotsReplayError =>
   new RobotsReplayError(
     'nothing-collected',
-    `The cache ${folder} holds nothing for this cohort, these dates and this window.`,
+    `The cache "${folder}" holds nothing for this cohort, these dates and this window.`,
     'Run "robots-replay run" or "robots-replay live" first, with the same --cohort, --cache, --from, --every and --window.',
   );
 

@@ -43,7 +43,7 @@ export async function isImported(store: Store, { seal }: Study): Promise<boolean
   const { imported } = await store.origin();
   if (imported?.sha256 === seal) return imported.whole;
   if (await store.isEmpty()) return false;
-  const message = `The cache ${store.folder} already holds evidence, and an import must not be mixed with it.`;
+  const message = `The cache "${store.folder}" already holds evidence, and an import must not be mixed with it.`;
   throw new RobotsReplayError('cache-mismatch', message, 'Give --cache a new folder.');
 }
 
