@@ -26,6 +26,7 @@ export interface Job {
   readonly store: Store;
   readonly domains: readonly string[];
   readonly windows: readonly Window[];
+  /** @internal */
   readonly shelf: Shelf['name'];
   readonly settings: ArchiveSettings;
   /** In seconds. */
@@ -36,6 +37,7 @@ const NOTE_INTERVAL_MS = 250;
 /** A refresh that was stopped longer ago than this begins anew. */
 const REFRESH_LIFE = 7 * DAY;
 
+/** @internal Keeps the database's types out of those that users compile against. */
 export async function scopeOf({ store, domains, windows, shelf, settings, now }: Job): Promise<Scope> {
   await store.demandWhole();
   await store.demandOrigin('archiveUrl', settings.archiveUrl);

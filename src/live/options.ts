@@ -25,5 +25,6 @@ export const liveSettings = (options: LiveOptions): LiveSettings => ({
   resolver: options.resolver,
 });
 
+/** @internal Keeps Node's types out of those that users compile against. */
 export const liveClient = ({ timeoutSeconds, allowPrivate, contact, proxy, resolver }: LiveSettings): HttpClient =>
   new HttpClient({ timeoutMs: timeoutSeconds * 1000, publicOnly: !allowPrivate, contact, proxy, resolver });
