@@ -95,7 +95,7 @@ export class Lens {
   }
 }
 
-export const CONTROL_FILE = 'User-agent: GPTBot\nDisallow: /\n\nUser-agent: *\nDisallow: /private/\n';
+const CONTROL_FILE = 'User-agent: GPTBot\nDisallow: /\n\nUser-agent: *\nDisallow: /private/\n';
 
 /** A matcher that gave every token the same answer would still draw a plausible chart. This is what would catch it. */
 export function runControl(file: string = CONTROL_FILE): void {

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 
 /** Base32 SHA-1, as in CDX and WARC. */
-export function digestOf(bytes: Uint8Array): string {
+function digestOf(bytes: Uint8Array): string {
   const value = BigInt(`0x${createHash('sha1').update(bytes).digest('hex')}`);
   return Array.from({ length: 32 }, (_, i) => BASE32[Number((value >> BigInt(155 - 5 * i)) & 31n)]).join('');
 }

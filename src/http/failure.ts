@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from '../errors.js';
 
-export const FAILURE_KINDS = [
+const FAILURE_KINDS = [
   'dns',
   'refused',
   'no-route',

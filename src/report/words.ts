@@ -5,9 +5,7 @@ import type { Series } from '../analysis/series.js';
 import type { Fill } from '../store/evidence.js';
 import { clipped, counted, listed } from '../text.js';
 
-export const MONTHS = 'January February March April May June July August September October November December'.split(
-  ' ',
-);
+const MONTHS = 'January February March April May June July August September October November December'.split(' ');
 
 /** `1 August 2023`, or `August 2023` for a month. */
 export function longDate(date: string): string {

@@ -6,7 +6,7 @@ import { Store } from './store.js';
 import { type Database, damaged, explain } from './table.js';
 
 /** Raise it only together with a migration from every earlier format, tested on `test/fixtures/format-1`. */
-export const FORMAT = 1;
+const FORMAT = 1;
 
 // LevelDB deletes files whose names look like its own, so it gets a folder to itself.
 const databaseIn = (folder: string): string => join(folder, 'leveldb');

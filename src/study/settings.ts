@@ -27,7 +27,7 @@ function distinctTokens(tokens: readonly string[]): string[] {
   return [...byName.values()];
 }
 
-export const analysisSchema = z.object({
+const analysisSchema = z.object({
   method: z.enum(['standard', 'census'], 'must be standard or census').default('standard'),
   fill: fillSchema,
   tokens: z

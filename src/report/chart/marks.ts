@@ -1,9 +1,9 @@
 import { symbol, symbolCircle, symbolCross, symbolDiamond, symbolSquare, symbolStar, symbolTriangle } from 'd3-shape';
 import { type Markup, markup } from '../markup.js';
 
-export const INK = '#1a1a1a';
+const INK = '#1a1a1a';
 export const MUTED = '#595959';
-export const RULE = '#dcdcdc';
+const RULE = '#dcdcdc';
 export const PAPER = '#ffffff';
 
 // Okabe and Ito's colours, less yellow, which is lost on white. Shapes tell the lines apart in grey as well.

@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import { HTTPException } from 'hono/http-exception';
 
-export const CHECKS_PER_MINUTE = 60;
-export const MAX_FETCHES_AT_ONCE = 8;
+const CHECKS_PER_MINUTE = 60;
+const MAX_FETCHES_AT_ONCE = 8;
 const MAX_CLIENTS = 10_000;
 
 /** A page on another name can point that name at this machine. A literal address or `localhost` cannot be taken over so. */
