@@ -1,5 +1,5 @@
 import { siteIn } from './domain.js';
-import { DIALECTS, type Dialect, eachRow, type Row } from './rows.js';
+import { DELIMITERS, DIALECTS, type Dialect, eachRow, type Row } from './rows.js';
 
 const SAMPLE_CHARACTERS = 50_000;
 
@@ -40,10 +40,8 @@ export function bestSample(text: string): Sample {
   const lines = lineEnd < 0 ? text : text.slice(0, lineEnd);
   // One endless line is cut between two names.
   const limit = content + 4 * SAMPLE_CHARACTERS;
-  const start =
-    lines.length > limit
-      ? lines.slice(0, Math.max(...[...' ,;\t'].map((gap) => lines.lastIndexOf(gap, limit)), 0))
-      : lines;
+  const lastGap = (): number => Math.max(0, ...[...DELIMITERS, ' ', '\n'].map((gap) => lines.lastIndexOf(gap, limit)));
+  const start = lines.length > limit ? lines.slice(0, lastGap()) : lines;
   const samples = DIALECTS.map((dialect) => read(start, dialect, start === text));
   // A sound table is read as one, even if a looser reading would find a site in its title or its notes.
   const tables = samples.filter(({ isTable }) => isTable);

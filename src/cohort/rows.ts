@@ -9,7 +9,7 @@ export interface Row {
 /** One way to split a file's lines into cells. */
 export type Dialect = { readonly delimiter: string; readonly quotes: boolean } | { readonly gap: RegExp };
 
-const DELIMITERS = [',', ';', '\t', '|'];
+export const DELIMITERS = [',', ';', '\t', '|'];
 
 /** In order of preference. Reading without quotes serves a stray quote, and whole lines that a spreadsheet quoted. */
 export const DIALECTS: readonly Dialect[] = [

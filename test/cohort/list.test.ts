@@ -80,6 +80,17 @@ describe('every way of saving the same list gives the same cohort', () => {
   )('%s', async (_, content) => expect(await linesOf(content)).toEqual(CLEAN));
 });
 
+test.each([',', ';', '\t', '|', ' '])(
+  'one line longer than the sample, separated by %j, is read whole',
+  async (gap) => {
+    const names = Array.from({ length: 15_000 }, (_, i) => `site${i}.example`);
+    expect((await read(names.join(gap))).sites.map(({ domain }) => domain)).toEqual(names);
+  },
+);
+
+test('an endless row after good ones is an error that gives its line', () =>
+  expect(read(`a.com\nb.org\n${'x'.repeat(250_000)}`)).rejects.toThrow(/line 3/i));
+
 test('names are normalised, and other subdomains stay', async () => {
   const { sites } = await read('münchen.de\nwww.gov.uk\nwww.x.github.io\nnews.a.com\n_wildcard_.ph\nwww.a.test');
   expect(sites.map(({ domain }) => domain)).toEqual([
