@@ -7,10 +7,10 @@ import { stamp, unstamp } from '../dist/demo/cdx.js';
 import { serveSites } from '../dist/demo/server.js';
 import { chance } from '../dist/demo/site.js';
 import { collect, openStore, writeReport } from '../dist/index.js';
+import { DAY } from '../dist/store/evidence.js';
 import { scheduleOf } from '../dist/study/schedule.js';
 import { scratch, show } from './measure.mjs';
 
-const DAY = 86_400;
 const DATES = { to: '2026-08-01' };
 // Assumed, not measured: the share of sites up to which there are so many captures a day.
 const DENSITIES = [
